@@ -1,0 +1,1 @@
+//! Rust from Avro schemas and protocols.
