@@ -1,1 +1,9 @@
 //! The Avro codec.
+
+pub mod binary;
+
+pub use binary::error::{DecodeError, DecodeErrorKind};
+pub use binary::limits::Limits;
+pub use binary::payload::Payload;
+pub use binary::traits::{Decode, DecodeOwned, Encode};
+pub use bytes::Bytes;
