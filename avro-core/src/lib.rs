@@ -7,3 +7,8 @@ pub use binary::limits::Limits;
 pub use binary::payload::Payload;
 pub use binary::traits::{Decode, DecodeOwned, Encode};
 pub use bytes::Bytes;
+
+pub mod schema;
+pub mod syntax;
+
+pub use schema::{HasSchema, Schema};
