@@ -12,4 +12,4 @@ pub mod logical;
 pub mod schema;
 pub mod syntax;
 
-pub use schema::{HasSchema, Schema};
+pub use schema::{HasSchema, Schema, SchemaError};

@@ -6,17 +6,17 @@ const SCANNED: usize = 8;
 pub(super) struct NameIndex(Box<[usize]>);
 
 impl NameIndex {
-    /// Indexes `items`, or gives the position of one that repeats an earlier name.
-    pub(super) fn new<'a, T>(items: &'a [T], name: impl Fn(&'a T) -> &'a str) -> Result<Self, usize> {
+    /// Indexes `items`, and gives the position of one that repeats an earlier name, if any does.
+    pub(super) fn new<'a, T>(items: &'a [T], name: impl Fn(&'a T) -> &'a str) -> (Self, Option<usize>) {
         let name = |position: usize| name(&items[position]);
         if items.len() <= SCANNED {
             let repeat = (1..items.len()).find(|&later| (0..later).any(|earlier| name(earlier) == name(later)));
-            return repeat.map_or(Ok(Self::default()), Err);
+            return (Self::default(), repeat);
         }
         let mut sorted: Box<[usize]> = (0..items.len()).collect();
         sorted.sort_by_key(|&position| length_first(name(position)));
         let repeat = sorted.windows(2).find(|pair| name(pair[0]) == name(pair[1])).map(|pair| pair[1]);
-        repeat.map_or(Ok(Self(sorted)), Err)
+        (Self(sorted), repeat)
     }
 
     pub(super) fn find<'a, T>(&self, items: &'a [T], name: impl Fn(&'a T) -> &'a str, wanted: &str) -> Option<usize> {

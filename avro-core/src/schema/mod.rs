@@ -1,18 +1,33 @@
 //! Schemas: immutable graphs of types.
-#![allow(dead_code)]
+//!
+//! [`Schema::parse`] reads your own schema and [`Schema::parse_writer`] one that came with data. [`Parser`] holds
+//! their limits, and reads several texts that refer to each other.
 
+pub mod build;
+mod dependencies;
+mod equality;
+mod error;
+mod fingerprint;
 mod index;
 mod logical;
+mod memory;
 mod name;
 mod node;
+mod parser;
+mod print;
 mod properties;
 
 use std::ops::Index;
+use std::str::FromStr;
 use std::sync::Arc;
 
+pub use error::{SchemaError, SchemaErrorKind};
+pub use fingerprint::Fingerprint;
 pub use logical::LogicalType;
 pub use name::Name;
 pub use node::{Enum, Field, FieldDefault, Fixed, Kind, Node, NodeId, Order, Record, Union};
+pub use parser::Parser;
+pub use print::Printer;
 pub use properties::Properties;
 
 /// A type that knows its own schema, as generated types do.
@@ -22,18 +37,47 @@ pub trait HasSchema {
 }
 
 /// An Avro schema: one type in a graph of types. Cloning it is cheap.
-#[derive(Clone, Debug)]
+///
+/// It displays as JSON that loses nothing, indented with `{:#}`. Two schemas are equal if they say the same, docs and
+/// properties included; to ask only whether they encode alike, compare their [canonical forms](Self::canonical_form).
+///
+/// ```
+/// use avro_core::Schema;
+///
+/// let schema = Schema::parse(r#"{"type": "fixed", "name": "Id", "namespace": "shop", "size": 16}"#)?;
+/// assert_eq!(schema.canonical_form(), r#"{"name":"shop.Id","type":"fixed","size":16}"#);
+/// assert_eq!(Schema::parse(&schema.to_string())?, schema);
+/// # Ok::<(), avro_core::SchemaError>(())
+/// ```
+#[derive(Clone)]
 pub struct Schema {
     graph: Arc<Graph>,
     root: NodeId,
 }
 
-#[derive(Debug)]
 struct Graph {
     nodes: Vec<Node>,
 }
 
 impl Schema {
+    /// Reads your own schema from JSON, strictly and with the default limits of [`Parser`].
+    ///
+    /// # Errors
+    ///
+    /// If the text is not a valid schema, or is past a limit.
+    pub fn parse(text: &str) -> Result<Self, SchemaError> {
+        Parser::new().parse(text)
+    }
+
+    /// Reads the schema that someone else wrote data with, [leniently](Parser::lenient).
+    ///
+    /// # Errors
+    ///
+    /// If the text does not say how to read data, or is past a limit.
+    pub fn parse_writer(text: &str) -> Result<Self, SchemaError> {
+        Parser::new().lenient().parse(text)
+    }
+
     /// The id of the type that this schema describes.
     #[inline]
     pub fn root(&self) -> NodeId {
@@ -64,6 +108,14 @@ impl Schema {
     /// The position in `union`, which is one of this graph's, of the branch with this [`Kind::label`].
     pub fn branch(&self, union: &Union, label: &str) -> Option<usize> {
         union.index.find(&union.branches, |&branch| self[branch].kind.label(), label)
+    }
+}
+
+impl FromStr for Schema {
+    type Err = SchemaError;
+
+    fn from_str(text: &str) -> Result<Self, SchemaError> {
+        Self::parse(text)
     }
 }
 

@@ -1,4 +1,4 @@
-use std::borrow::Borrow;
+use std::borrow::{Borrow, Cow};
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
@@ -36,6 +36,15 @@ impl Name {
     /// The namespace, such as `com.acme`. It is never empty.
     pub fn namespace(&self) -> Option<&str> {
         self.short_start.checked_sub(1).map(|dot| &self.full[..dot])
+    }
+
+    /// The shortest text that [`new`](Self::new) reads as this name inside `namespace`.
+    pub fn relative_to(&self, namespace: Option<&str>) -> Cow<'_, str> {
+        match self.namespace() {
+            own if own == namespace => self.short().into(),
+            Some(_) => self.full().into(),
+            None => format!(".{self}").into(),
+        }
     }
 }
 

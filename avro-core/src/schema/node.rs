@@ -130,7 +130,7 @@ impl Kind {
 /// One of several types. [`Schema::branch`](super::Schema::branch) finds a branch by name.
 #[derive(Clone, Debug)]
 pub struct Union {
-    /// The types, in wire order. None is a union, and no two have the same [`Kind::label`].
+    /// The types, in wire order. None is a union. Only in a writer's schema can two have the same [`Kind::label`].
     pub branches: Vec<NodeId>,
     pub(super) index: NameIndex,
 }
@@ -173,7 +173,8 @@ pub struct Field {
     pub node: NodeId,
     /// Its documentation.
     pub doc: Option<String>,
-    /// What a reader takes when the writer lacks the field.
+    /// What a reader takes when the writer lacks the field. A default that is tolerated but cannot be used is
+    /// among the properties instead.
     pub default: Option<FieldDefault>,
     /// How it counts when records are sorted.
     pub order: Order,
@@ -203,6 +204,17 @@ pub enum Order {
     Descending,
     /// The field does not count.
     Ignore,
+}
+
+impl Order {
+    /// The value of `order` that stands for this, such as `descending`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Ascending => "ascending",
+            Self::Descending => "descending",
+            Self::Ignore => "ignore",
+        }
+    }
 }
 
 /// One of a list of symbols.

@@ -1,10 +1,18 @@
-use crate::syntax::{Json, same_members};
+use crate::syntax::{Json, Tree, keep_last_of_each_key, same_members, write_string};
 
 /// The attributes of a type, field, message or protocol beyond those that define it, in the order written.
 #[derive(Clone, Debug, Default)]
 pub struct Properties(Vec<(String, Json)>);
 
 impl Properties {
+    /// The members of `object`, but for those that `is_used` says have been understood.
+    pub fn collect(object: &Tree<'_>, is_used: impl Fn(&str) -> bool) -> Self {
+        let unused = object.as_object().into_iter().flatten().filter(|(key, _)| !is_used(key));
+        let mut members = unused.map(|(key, value)| (key.as_ref().into(), value.to_json())).collect();
+        keep_last_of_each_key(&mut members);
+        Self(members)
+    }
+
     /// The value of the attribute called `key`.
     pub fn get(&self, key: &str) -> Option<&Json> {
         self.iter().find(|(name, _)| *name == key).map(|(_, value)| value)
@@ -18,6 +26,20 @@ impl Properties {
     /// Whether there are no attributes.
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
+    }
+
+    /// Appends the attributes to an unfinished JSON object, with a comma before each.
+    pub fn write_members(&self, out: &mut String) {
+        for (key, value) in self.iter() {
+            out.push(',');
+            write_string(out, key);
+            out.push(':');
+            value.write(out);
+        }
+    }
+
+    pub(super) fn push(&mut self, key: &str, value: Json) {
+        self.0.push((key.into(), value));
     }
 }
 

@@ -1,3 +1,8 @@
+use std::collections::HashSet;
+use std::fmt;
+
+use super::{Scanner, SyntaxError, Token, Tree, indent, write_string};
+
 /// An owned JSON value: a field's default, or a property.
 #[derive(Clone, Debug)]
 pub enum Json {
@@ -18,6 +23,30 @@ pub enum Json {
 }
 
 impl Json {
+    /// Reads a text that holds one value.
+    ///
+    /// # Errors
+    ///
+    /// If the text is anything else, or is nested deeper than a [`Scanner`] allows by default.
+    pub fn parse(text: &str) -> Result<Self, SyntaxError> {
+        let mut scanner = Scanner::new(text);
+        let tree = Tree::read(&mut scanner)?;
+        scanner.finish()?;
+        Ok(tree.to_json())
+    }
+
+    /// The kind of value.
+    pub fn token(&self) -> Token {
+        match self {
+            Self::Null => Token::Null,
+            Self::Boolean(_) => Token::Boolean,
+            Self::Integer(_) | Self::Float(_) => Token::Number,
+            Self::String(_) => Token::String,
+            Self::Array(_) => Token::Array,
+            Self::Object(_) => Token::Object,
+        }
+    }
+
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         match self {
@@ -40,6 +69,46 @@ impl Json {
             Self::Object(members) => members.iter().rev().find(|(name, _)| name == key).map(|(_, value)| value),
             _ => None,
         }
+    }
+
+    /// Appends the value as compact, standard JSON. `NaN` and the infinities become strings, as in Java.
+    pub fn write(&self, out: &mut String) {
+        match self {
+            Self::Null => out.push_str("null"),
+            Self::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),
+            Self::Integer(value) => out.push_str(&value.to_string()),
+            Self::Float(value) if value.is_finite() => out.push_str(&format!("{value:?}")),
+            Self::Float(value) if value.is_nan() => write_string(out, "NaN"),
+            Self::Float(value) => write_string(out, if *value > 0.0 { "Infinity" } else { "-Infinity" }),
+            Self::String(text) => write_string(out, text),
+            Self::Array(items) => {
+                out.push('[');
+                for (position, item) in items.iter().enumerate() {
+                    out.push_str(if position > 0 { "," } else { "" });
+                    item.write(out);
+                }
+                out.push(']');
+            }
+            Self::Object(members) => {
+                out.push('{');
+                for (position, (key, value)) in members.iter().enumerate() {
+                    out.push_str(if position > 0 { "," } else { "" });
+                    write_string(out, key);
+                    out.push(':');
+                    value.write(out);
+                }
+                out.push('}');
+            }
+        }
+    }
+}
+
+/// Compact JSON, or indented with `{:#}`.
+impl fmt::Display for Json {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut text = String::new();
+        self.write(&mut text);
+        f.write_str(&if f.alternate() { indent(&text) } else { text })
     }
 }
 
@@ -69,4 +138,14 @@ pub(crate) fn same_members(a: &[(String, Json)], b: &[(String, Json)]) -> bool {
         members
     }
     a.len() == b.len() && sorted(a) == sorted(b)
+}
+
+/// Drops each member whose key comes again later, as Java's parser does.
+pub(crate) fn keep_last_of_each_key(members: &mut Vec<(String, Json)>) {
+    if members.len() < 2 {
+        return;
+    }
+    let mut seen = HashSet::with_capacity(members.len());
+    let mut is_last: Vec<bool> = members.iter().rev().map(|(key, _)| seen.insert(key.as_str())).collect();
+    members.retain(|_| is_last.pop() == Some(true));
 }

@@ -1,0 +1,81 @@
+//! Writes JSON text.
+
+use std::fmt::Write;
+
+/// Past this level lines are indented no further, so that the output stays in proportion to the input.
+const MAX_INDENT: usize = 48;
+
+/// Whether a terminal would act on a character, or reorder the text around it, rather than show it.
+pub fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Appends `text` as a JSON string, escaping every character that [`is_unprintable`].
+pub fn write_string(out: &mut String, text: &str) {
+    out.reserve(text.len() + 2);
+    out.push('"');
+    // With no early exit, this test compiles to vector instructions.
+    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\')) {
+        out.push_str(text);
+    } else {
+        write_escaped(out, text);
+    }
+    out.push('"');
+}
+
+fn write_escaped(out: &mut String, text: &str) {
+    for character in text.chars() {
+        match character {
+            '"' => out.push_str("\\\""),
+            '\\' => out.push_str("\\\\"),
+            '\n' => out.push_str("\\n"),
+            '\r' => out.push_str("\\r"),
+            '\t' => out.push_str("\\t"),
+            _ if is_unprintable(character) => {
+                write!(out, "\\u{:04x}", u32::from(character)).expect("writing to a string cannot fail");
+            }
+            _ => out.push(character),
+        }
+    }
+}
+
+/// Lays out compact JSON, as this crate writes it, with a line for each member and item.
+pub fn indent(compact: &str) -> String {
+    let mut out = String::with_capacity(compact.len() * 2);
+    let mut level = 0_usize;
+    let new_line = |out: &mut String, level: usize| {
+        out.push('\n');
+        out.extend(std::iter::repeat_n("  ", level.min(MAX_INDENT)));
+    };
+    let mut characters = compact.chars().peekable();
+    while let Some(character) = characters.next() {
+        if matches!(character, '}' | ']') {
+            level = level.saturating_sub(1);
+            new_line(&mut out, level);
+        }
+        out.push(character);
+        match character {
+            '{' | '[' => match characters.next_if(|next| matches!(next, '}' | ']')) {
+                Some(closing) => out.push(closing),
+                None => {
+                    level += 1;
+                    new_line(&mut out, level);
+                }
+            },
+            ',' => new_line(&mut out, level),
+            ':' => out.push(' '),
+            '"' => {
+                while let Some(inside) = characters.next() {
+                    out.push(inside);
+                    match inside {
+                        '\\' => out.extend(characters.next()),
+                        '"' => break,
+                        _ => {}
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    out
+}
