@@ -13,3 +13,14 @@ pub mod schema;
 pub mod syntax;
 
 pub use schema::{HasSchema, Schema, SchemaError};
+
+mod describe;
+pub mod resolve;
+mod skip;
+mod typed;
+pub mod value;
+
+pub use describe::closest;
+pub use resolve::Resolver;
+pub use typed::{EncodeError, FromAvro, FromAvroOwned, ToAvro};
+pub use value::Value;

@@ -49,6 +49,11 @@ impl DecodeError {
         self.0.path.to_string()
     }
 
+    pub(crate) fn at(mut self, offset: usize) -> Self {
+        self.0.offset = offset;
+        self
+    }
+
     /// Notes that the fault lies within a record's field.
     #[cold]
     #[inline(never)]
@@ -119,7 +124,7 @@ impl Path {
         self.0.push(format!("[\"{}\"]", Self::printable(key)));
     }
 
-    fn printable(text: &str) -> String {
+    pub(crate) fn printable(text: &str) -> String {
         let shown = &text[..text.floor_char_boundary(Self::LONGEST_STEP)];
         let mut step = shown.escape_debug().to_string();
         if shown.len() < text.len() {

@@ -17,4 +17,4 @@ pub use traits::Entries;
 pub use writer::Writer;
 
 /// From this size on, `bytes` values are shared with their buffer. Smaller ones are copied, so they pin nothing.
-const SHARED_FROM: usize = 16 << 10;
+pub(crate) const SHARED_FROM: usize = 16 << 10;

@@ -84,6 +84,12 @@ impl<'a> Reader<'a> {
         self.rest
     }
 
+    /// The buffer that a [shared](Self::shared) reader reads.
+    #[inline(always)]
+    pub(crate) fn source(&self) -> Option<&'a Bytes> {
+        self.source
+    }
+
     /// Fails if any bytes are left: the sign of data read with the wrong schema.
     #[inline(always)]
     pub fn finish(&self) -> Result<(), DecodeError> {

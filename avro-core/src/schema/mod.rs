@@ -105,6 +105,12 @@ impl Schema {
         Arc::ptr_eq(&self.graph, &other.graph)
     }
 
+    /// Whether both are the very same type of one graph.
+    #[inline]
+    pub(crate) fn is(&self, other: &Self) -> bool {
+        self.root == other.root && Arc::ptr_eq(&self.graph, &other.graph)
+    }
+
     /// The position in `union`, which is one of this graph's, of the branch with this [`Kind::label`].
     pub fn branch(&self, union: &Union, label: &str) -> Option<usize> {
         union.index.find(&union.branches, |&branch| self[branch].kind.label(), label)

@@ -1,0 +1,67 @@
+//! Types and names as error messages show them. Names can come from a peer, so they are cut short and escaped.
+
+use crate::Schema;
+use crate::binary::error::Path;
+use crate::schema::{Kind, LogicalType, NodeId};
+
+/// The most names that a message lists.
+const LISTED: usize = 8;
+
+pub(crate) fn quoted(name: &str) -> String {
+    format!("`{}`", Path::printable(name))
+}
+
+/// Such as `long (timestamp-millis)`, ``record `acme.Order` `` or `union [null, string]`.
+pub(crate) fn type_of(schema: &Schema, node: NodeId) -> String {
+    let node = &schema[node];
+    let kind = match &node.kind {
+        Kind::Union(union) => format!("union [{}]", list(union.branches.iter().map(|&id| schema[id].kind.label()))),
+        Kind::Fixed(fixed) => format!("fixed {} of {} bytes", quoted(fixed.name.full()), fixed.size),
+        kind if kind.name().is_some() => format!("{} {}", kind.type_name(), quoted(kind.label())),
+        kind => kind.type_name().to_owned(),
+    };
+    match node.logical_type {
+        Some(LogicalType::Decimal { precision, scale }) => format!("{kind} (decimal({precision}, {scale}))"),
+        Some(logical_type) => format!("{kind} ({})", logical_type.name()),
+        None => kind,
+    }
+}
+
+pub(crate) fn missing_field(name: &str) -> String {
+    format!("the field {} is missing, and has no default", quoted(name))
+}
+
+/// Says that `name` is no `what`, and which of `known` was probably meant.
+pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+    let hint = match closest(name, known.clone()) {
+        Some(meant) => format!("did you mean {}?", quoted(meant)),
+        None if known.clone().next().is_none() => "there are none".to_owned(),
+        None => format!("expected one of: {}", list(known)),
+    };
+    format!("unknown {what} {}; {hint}", quoted(name))
+}
+
+/// The one of `known` that `name` is most likely a misspelling of, if any is close.
+///
+/// ```
+/// assert_eq!(avro_core::closest("mesage", ["greeting", "message"]), Some("message"));
+/// assert_eq!(avro_core::closest("id", ["greeting", "message"]), None);
+/// ```
+pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    // A distance costs the product of the lengths.
+    const LONGEST: usize = 128;
+    if name.len() > LONGEST {
+        return None;
+    }
+    let (name, allowed) = (name.to_lowercase(), name.len().div_ceil(3));
+    let near = known.into_iter().filter(|known| known.len().abs_diff(name.len()) <= allowed);
+    let distances = near.map(|known| (strsim::osa_distance(&name, &known.to_lowercase()), known));
+    let close = distances.filter(|&(distance, _)| distance <= allowed && distance < name.len());
+    close.min_by_key(|&(distance, _)| distance).map(|(_, known)| known)
+}
+
+fn list<'a>(mut names: impl Iterator<Item = &'a str>) -> String {
+    let mut shown: Vec<_> = names.by_ref().take(LISTED).map(Path::printable).collect();
+    shown.extend(names.next().map(|_| "…".to_owned()));
+    shown.join(", ")
+}

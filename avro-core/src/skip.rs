@@ -1,0 +1,150 @@
+//! Passing over a datum, with every check that reading it would make.
+
+use crate::binary::Reader;
+use crate::schema::{Kind, NodeId, Record};
+use crate::{DecodeError, Schema};
+
+/// What a record that is walked but not built counts against `max_memory`. A long chain of records can wrap one byte,
+/// so the input's length alone would not bound the work.
+const RECORD_COST: usize = 8;
+
+impl Schema {
+    /// Passes over one datum, checking that it is valid in this schema's underlying types.
+    ///
+    /// ```
+    /// use avro_core::{Schema, binary::Reader};
+    ///
+    /// let mut reader = Reader::new(b"\x06foo\x06bar");
+    /// Schema::parse(r#""string""#)?.skip(&mut reader)?;
+    /// assert_eq!(reader.str()?, "bar");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If the input ends early, is invalid, or passes the reader's limits.
+    pub fn skip(&self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+        skip(self, self.root(), reader)
+    }
+}
+
+/// Walks a record's fields with `fields`, within the limits.
+#[inline]
+pub(crate) fn walk_record<'a, T>(
+    reader: &mut Reader<'a>,
+    fields: impl FnOnce(&mut Reader<'a>) -> Result<T, DecodeError>,
+) -> Result<T, DecodeError> {
+    reader.charge(RECORD_COST)?;
+    reader.record(fields)
+}
+
+/// Counts a field that takes no bytes. A record can have thousands, in each of a million items.
+#[inline]
+pub(crate) fn charge_if_empty(kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    if matches!(kind, Kind::Null) || matches!(kind, Kind::Fixed(fixed) if fixed.size == 0) {
+        reader.charge_items(1)?;
+    }
+    Ok(())
+}
+
+// An unoptimised build would pay for the inlined reader in each frame of the recursion.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn skip(schema: &Schema, node: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    match &schema[node].kind {
+        Kind::Array(items) => array(schema, *items, reader),
+        Kind::Map(values) => map(schema, *values, reader),
+        Kind::Record(fields) => record(schema, fields, reader),
+        Kind::Union(union) => branch(schema, &union.branches, reader),
+        kind => scalar(kind, reader),
+    }
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn scalar(kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    match kind {
+        Kind::Boolean => reader.boolean().map(drop),
+        Kind::Int => reader.int().map(drop),
+        Kind::Long => reader.long().map(drop),
+        Kind::Float => reader.float().map(drop),
+        Kind::Double => reader.double().map(drop),
+        Kind::Bytes => reader.slice().map(drop),
+        Kind::String => reader.str().map(drop),
+        Kind::Enum(symbols) => reader.index(symbols.symbols.len()).map(drop),
+        Kind::Fixed(fixed) if fixed.size > 0 => reader.take(fixed.size).map(drop),
+        _ => charge_if_empty(kind, reader),
+    }
+}
+
+#[inline(never)]
+fn branch(schema: &Schema, branches: &[NodeId], reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    let branch = branches[reader.index(branches.len())?];
+    if matches!(schema[branch].kind, Kind::Null) { Ok(()) } else { skip(schema, branch, reader) }
+}
+
+#[inline(never)]
+fn record(schema: &Schema, record: &Record, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    walk_record(reader, |reader| {
+        for field in &record.fields {
+            skip(schema, field.node, reader).map_err(|error| error.in_field(&field.name))?;
+        }
+        Ok(())
+    })
+}
+
+#[inline(never)]
+fn array(schema: &Schema, items: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    reader.collection(|reader| {
+        let mut done = 0;
+        while let count @ 1.. = reader.block(0)? {
+            for item in in_bulk(&schema[items].kind, count, reader)..count {
+                skip(schema, items, reader).map_err(|error| error.in_item(done + item))?;
+            }
+            done += count;
+        }
+        Ok(())
+    })
+}
+
+#[inline(never)]
+fn map(schema: &Schema, values: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    reader.collection(|reader| {
+        while let count @ 1.. = reader.block(0)? {
+            for _ in 0..count {
+                let key = reader.str()?;
+                if !matches!(schema[values].kind, Kind::Null) {
+                    skip(schema, values, reader).map_err(|error| error.in_key(key))?;
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+/// Passes over as many of `count` items as are plainly valid, and returns how many those were.
+#[inline]
+fn in_bulk(kind: &Kind, count: usize, reader: &mut Reader<'_>) -> usize {
+    let of_size = |size: usize| (count, count.saturating_mul(size));
+    let (items, len) = match kind {
+        Kind::Null => of_size(0),
+        Kind::Float => of_size(4),
+        Kind::Double => of_size(8),
+        Kind::Fixed(fixed) => of_size(fixed.size),
+        Kind::Long => short_longs(reader.rest(), count),
+        _ => return 0,
+    };
+    if reader.take(len).is_ok() { items } else { 0 }
+}
+
+/// The count and the length of a run of up to `count` varints, each too short to overflow a long.
+fn short_longs(input: &[u8], count: usize) -> (usize, usize) {
+    const LOW_BITS: u64 = 0x0101_0101_0101_0101;
+    let (mut items, mut scanned, mut unfinished) = (0, 0, 0);
+    for word in input.as_chunks().0 {
+        let ends = !u64::from_le_bytes(*word) >> 7 & LOW_BITS;
+        let ended = (ends.wrapping_mul(LOW_BITS) >> 56) as usize;
+        if ends == 0 || items + ended > count || unfinished + ends.trailing_zeros() as usize / 8 > 8 {
+            break;
+        }
+        (items, scanned, unfinished) = (items + ended, scanned + 8, ends.leading_zeros() as usize / 8);
+    }
+    (items, scanned - unfinished)
+}
