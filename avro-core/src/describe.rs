@@ -2,7 +2,7 @@
 
 use crate::Schema;
 use crate::binary::error::Path;
-use crate::schema::{Kind, LogicalType, NodeId};
+use crate::schema::{Kind, LogicalType, Node, NodeId};
 
 /// The most names that a message lists.
 const LISTED: usize = 8;
@@ -13,7 +13,10 @@ pub(crate) fn quoted(name: &str) -> String {
 
 /// Such as `long (timestamp-millis)`, ``record `acme.Order` `` or `union [null, string]`.
 pub(crate) fn type_of(schema: &Schema, node: NodeId) -> String {
-    let node = &schema[node];
+    type_of_node(schema, &schema[node])
+}
+
+pub(crate) fn type_of_node(schema: &Schema, node: &Node) -> String {
     let kind = match &node.kind {
         Kind::Union(union) => format!("union [{}]", list(union.branches.iter().map(|&id| schema[id].kind.label()))),
         Kind::Fixed(fixed) => format!("fixed {} of {} bytes", quoted(fixed.name.full()), fixed.size),

@@ -10,6 +10,8 @@ pub use bytes::Bytes;
 
 pub mod logical;
 pub mod schema;
+#[cfg(feature = "serde")]
+pub mod serde;
 pub mod syntax;
 
 pub use schema::{HasSchema, Schema, SchemaError};

@@ -49,6 +49,11 @@ impl DecodeError {
         self.0.path.to_string()
     }
 
+    #[cfg(feature = "serde")]
+    pub(crate) fn cause(&self) -> &str {
+        &self.0.cause
+    }
+
     pub(crate) fn at(mut self, offset: usize) -> Self {
         self.0.offset = offset;
         self

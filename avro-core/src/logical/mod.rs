@@ -43,3 +43,5 @@ pub use self::time::{
     TimestampMillis, TimestampNanos,
 };
 pub use self::uuid::{FixedUuid, Uuid};
+#[cfg(feature = "serde")]
+pub(crate) use self::{calendar::Rounding, text::write_rounded_text};

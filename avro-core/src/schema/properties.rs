@@ -5,6 +5,9 @@ use crate::syntax::{Json, Tree, keep_last_of_each_key, same_members, write_strin
 pub struct Properties(Vec<(String, Json)>);
 
 impl Properties {
+    #[cfg(feature = "serde")]
+    pub(crate) const EMPTY: Self = Self(Vec::new());
+
     /// The members of `object`, but for those that `is_used` says have been understood.
     pub fn collect(object: &Tree<'_>, is_used: impl Fn(&str) -> bool) -> Self {
         let unused = object.as_object().into_iter().flatten().filter(|(key, _)| !is_used(key));

@@ -1,0 +1,380 @@
+//! Deserializing. Each method inlines its commonest case, and calls out for the rest.
+
+mod access;
+mod key;
+mod variant;
+
+use std::fmt::{self, Display};
+
+use serde::Deserialize;
+use serde::de::value::SeqDeserializer;
+use serde::de::{Error as _, Visitor};
+
+use self::access::{Entries, Fields, Items};
+use crate::binary::Reader;
+use crate::logical::{Underlying, push_text};
+use crate::schema::{Kind, LogicalType, Node, NodeId, Union};
+use crate::skip::{charge_if_empty, skip};
+use crate::{DecodeError, DecodeErrorKind, Schema};
+
+/// The offset of an error that a visitor raised, until it reaches code that has the reader.
+const UNPLACED: usize = usize::MAX;
+
+#[inline]
+pub(super) fn read<'de, T: Deserialize<'de>>(schema: &Schema, reader: &mut Reader<'de>) -> Result<T, DecodeError> {
+    T::deserialize(Deserializer::new(reader, schema, schema.root()))
+        .map_err(|Error(error)| if error.offset() == UNPLACED { error.at(reader.offset()) } else { error })
+}
+
+struct Deserializer<'a, 'de> {
+    reader: &'a mut Reader<'de>,
+    schema: &'a Schema,
+    id: NodeId,
+}
+
+#[derive(Debug)]
+struct Error(DecodeError);
+
+impl<'a, 'de> Deserializer<'a, 'de> {
+    #[inline(always)]
+    fn new(reader: &'a mut Reader<'de>, schema: &'a Schema, id: NodeId) -> Self {
+        Self { reader, schema, id }
+    }
+
+    #[inline(always)]
+    fn node(&self) -> &'a Node {
+        &self.schema[self.id]
+    }
+
+    /// Reads a union's index and moves on to that branch. Any other type stays as it is.
+    #[inline(never)]
+    fn chosen(mut self) -> Result<Self, Error> {
+        if let Kind::Union(union) = &self.node().kind {
+            self.id = union.branches[self.reader.index(union.branches.len())?];
+        }
+        Ok(self)
+    }
+
+    /// The branch that comes next, without reading its index.
+    #[inline]
+    fn peek(&self, union: &Union) -> Result<&'a Node, Error> {
+        Ok(&self.schema[union.branches[self.reader.clone().index(union.branches.len())?]])
+    }
+
+    /// Reads a number, `bytes` or a `fixed` as it is on the wire. Other kinds are not read.
+    fn underlying(&mut self) -> Result<Option<Underlying<'de>>, Error> {
+        Ok(Some(match &self.node().kind {
+            Kind::Int => Underlying::Number(self.reader.int()?.into()),
+            Kind::Long => Underlying::Number(self.reader.long()?),
+            Kind::Bytes => Underlying::Bytes(self.reader.slice()?),
+            Kind::Fixed(fixed) => Underlying::Bytes(self.reader.take(fixed.size)?),
+            _ => return Ok(None),
+        }))
+    }
+
+    /// Reads the text of a logical type that is not a string already. Other types are not read.
+    #[inline(never)]
+    fn logical_text(&mut self) -> Result<Option<String>, Error> {
+        let Some(logical_type) = self.node().logical_type else { return Ok(None) };
+        let Some(value) = self.underlying()? else { return Ok(None) };
+        let mut text = String::with_capacity(40);
+        if push_text(&logical_type, value, &mut text) {
+            Ok(Some(text))
+        } else {
+            Err(self.reader.invalid(format_args!("the value is not a valid {}", logical_type.name())).into())
+        }
+    }
+
+    /// Reads a decimal as text. Other types are not read.
+    fn decimal_text(&mut self) -> Result<Option<String>, Error> {
+        match self.node().logical_type {
+            Some(LogicalType::Decimal { .. } | LogicalType::BigDecimal) => self.logical_text(),
+            _ => Ok(None),
+        }
+    }
+
+    #[inline(never)]
+    fn any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let this = self.chosen()?;
+        match &this.node().kind {
+            Kind::Array(items) => Items::visit(this.reader, this.schema, *items, visitor),
+            Kind::Map(values) => Entries::visit(this.reader, this.schema, *values, visitor),
+            Kind::Record(record) => Fields::visit_map(this.reader, this.schema, record, &[], visitor),
+            _ => match this.scalar()? {
+                Scalar::Null => visitor.visit_unit(),
+                Scalar::Boolean(boolean) => visitor.visit_bool(boolean),
+                Scalar::Int(int) => visitor.visit_i32(int),
+                Scalar::Long(long) => visitor.visit_i64(long),
+                Scalar::Float(float) => visitor.visit_f32(float),
+                Scalar::Double(double) => visitor.visit_f64(double),
+                Scalar::Bytes(bytes) => visitor.visit_borrowed_bytes(bytes),
+                Scalar::String(text) => visitor.visit_borrowed_str(text),
+                Scalar::Symbol(symbol) => visitor.visit_str(symbol),
+                Scalar::Logical(text) => visitor.visit_string(text),
+            },
+        }
+    }
+
+    /// Not generic, so that the reader's code is not repeated for every visitor.
+    #[inline(never)]
+    fn scalar(mut self) -> Result<Scalar<'a, 'de>, Error> {
+        Ok(match &self.node().kind {
+            Kind::Boolean => Scalar::Boolean(self.reader.boolean()?),
+            Kind::Int => Scalar::Int(self.reader.int()?),
+            Kind::Long => Scalar::Long(self.reader.long()?),
+            Kind::Float => Scalar::Float(self.reader.float()?),
+            Kind::Double => Scalar::Double(self.reader.double()?),
+            Kind::String => Scalar::String(self.reader.str()?),
+            Kind::Enum(symbols) => {
+                let symbol = &symbols.symbols[self.reader.index(symbols.symbols.len())?];
+                // One byte of data can stand for a long symbol, which the visitor may copy.
+                self.reader.charge(symbol.len())?;
+                Scalar::Symbol(symbol)
+            }
+            Kind::Bytes | Kind::Fixed(_) if let Some(text) = self.logical_text()? => Scalar::Logical(text),
+            Kind::Bytes => Scalar::Bytes(self.reader.slice()?),
+            Kind::Fixed(fixed) => Scalar::Bytes(self.reader.take(fixed.size)?),
+            _ => Scalar::Null,
+        })
+    }
+
+    #[inline(never)]
+    fn integer<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut this = self.chosen()?;
+        let Some(text) = this.decimal_text()? else { return this.any(visitor) };
+        let whole = text.split_once('.').filter(|(_, places)| places.bytes().all(|digit| digit == b'0'));
+        match whole.map_or(&*text, |(whole, _)| whole).parse::<i128>() {
+            Ok(number) if let Ok(signed) = number.try_into() => visitor.visit_i64(signed),
+            Ok(number) if let Ok(unsigned) = number.try_into() => visitor.visit_u64(unsigned),
+            Ok(number) => visitor.visit_i128(number),
+            Err(_) => visitor.visit_string(text),
+        }
+    }
+
+    #[inline(never)]
+    fn float<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut this = self.chosen()?;
+        match this.decimal_text()? {
+            Some(text) => visitor.visit_f64(text.parse().map_err(Error::custom)?),
+            None => this.any(visitor),
+        }
+    }
+
+    #[inline(never)]
+    fn text<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut this = self.chosen()?;
+        match this.logical_text()? {
+            Some(text) => visitor.visit_string(text),
+            None => this.any(visitor),
+        }
+    }
+
+    #[inline(never)]
+    fn sequence<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut this = self.chosen()?;
+        match &this.node().kind {
+            Kind::Bytes | Kind::Fixed(_) if let Some(Underlying::Bytes(bytes)) = this.underlying()? => {
+                serde::Deserializer::deserialize_any(SeqDeserializer::new(bytes.iter().copied()), visitor)
+            }
+            Kind::Record(record) => Fields::visit_seq(this.reader, this.schema, record, visitor),
+            _ => this.any(visitor),
+        }
+    }
+
+    #[inline(never)]
+    fn skip(self) -> Result<(), Error> {
+        charge_if_empty(&self.node().kind, self.reader)?;
+        Ok(skip(self.schema, self.id, self.reader)?)
+    }
+}
+
+enum Scalar<'a, 'de> {
+    Null,
+    Boolean(bool),
+    Int(i32),
+    Long(i64),
+    Float(f32),
+    Double(f64),
+    Bytes(&'de [u8]),
+    String(&'de str),
+    Symbol(&'a str),
+    Logical(String),
+}
+
+macro_rules! scalars {
+    ($($($method:ident)+: $kind:ident => $visit:ident($read:ident), else $other:ident;)*) => {$($(
+        #[inline]
+        fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+            match self.node().kind {
+                Kind::$kind => visitor.$visit(self.reader.$read()?),
+                _ => self.$other(visitor),
+            }
+        }
+    )+)*};
+}
+
+impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
+    type Error = Error;
+
+    /// Types such as `Uuid` and `IpAddr` have a text form and a compact one. The schema says which this is.
+    #[inline]
+    fn is_human_readable(&self) -> bool {
+        match &self.node().kind {
+            Kind::Union(union) => self.peek(union).is_ok_and(|branch| matches!(branch.kind, Kind::String)),
+            kind => matches!(kind, Kind::String),
+        }
+    }
+
+    scalars! {
+        deserialize_bool: Boolean => visit_bool(boolean), else any;
+        deserialize_i8 deserialize_i16 deserialize_i32 deserialize_u8 deserialize_u16:
+            Int => visit_i32(int), else integer;
+        deserialize_i64 deserialize_i128 deserialize_u32 deserialize_u64 deserialize_u128:
+            Long => visit_i64(long), else integer;
+        deserialize_f32: Float => visit_f32(float), else float;
+        deserialize_f64: Double => visit_f64(double), else float;
+        deserialize_char deserialize_str deserialize_string deserialize_identifier:
+            String => visit_borrowed_str(str), else text;
+    }
+
+    #[inline]
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.any(visitor)
+    }
+
+    fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let mut this = self.chosen()?;
+        match this.node().kind {
+            Kind::Bytes | Kind::Fixed(_) if let Some(Underlying::Bytes(bytes)) = this.underlying()? => {
+                visitor.visit_borrowed_bytes(bytes)
+            }
+            _ => this.any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_byte_buf<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_bytes(visitor)
+    }
+
+    #[inline]
+    fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
+        if let Kind::Union(union) = &self.node().kind {
+            let is_null = |id: NodeId| matches!(self.schema[id].kind, Kind::Null);
+            match *union.branches {
+                [first, second] if is_null(first) || is_null(second) => {
+                    self.id = if self.reader.index(2)? == 0 { first } else { second };
+                }
+                _ if matches!(self.peek(union)?.kind, Kind::Null) => self = self.chosen()?,
+                // An enum inside the option needs the index.
+                _ => {}
+            }
+        }
+        if matches!(self.node().kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+    }
+
+    fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        let this = self.chosen()?;
+        match this.node().kind {
+            // Like any struct, one without fields passes over those that it lacks.
+            Kind::Record(_) => this.deserialize_ignored_any(visitor),
+            _ => this.any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_unit_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Error> {
+        self.deserialize_unit(visitor)
+    }
+
+    #[inline]
+    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Error> {
+        visitor.visit_newtype_struct(self)
+    }
+
+    #[inline]
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node().kind {
+            Kind::Array(items) => Items::visit(self.reader, self.schema, items, visitor),
+            _ => self.sequence(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value, Error> {
+        self.sequence(visitor)
+    }
+
+    #[inline]
+    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &str, _: usize, visitor: V) -> Result<V::Value, Error> {
+        self.sequence(visitor)
+    }
+
+    #[inline]
+    fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        match self.node().kind {
+            Kind::Map(values) => Entries::visit(self.reader, self.schema, values, visitor),
+            _ => self.any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_struct<V: Visitor<'de>>(
+        mut self,
+        _: &'static str,
+        keys: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        if let Kind::Union(_) = self.node().kind {
+            self = self.chosen()?;
+        }
+        match &self.node().kind {
+            Kind::Record(record) => Fields::visit_map(self.reader, self.schema, record, keys, visitor),
+            _ => self.any(visitor),
+        }
+    }
+
+    #[inline]
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &'static str,
+        variants: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        visitor.visit_enum(self.variant(variants)?)
+    }
+
+    #[inline]
+    fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
+        self.skip()?;
+        visitor.visit_unit()
+    }
+}
+
+impl From<DecodeError> for Error {
+    #[inline]
+    fn from(error: DecodeError) -> Self {
+        Self(error)
+    }
+}
+
+impl serde::de::Error for Error {
+    /// serde quotes unknown fields and variants as they are, and those come from the data.
+    #[cold]
+    fn custom<T: Display>(message: T) -> Self {
+        const LONGEST: usize = 1024;
+        let mut cause = String::new();
+        for character in message.to_string().chars().take(LONGEST) {
+            if character.is_control() { cause.extend(character.escape_debug()) } else { cause.push(character) }
+        }
+        Self(DecodeError::new(DecodeErrorKind::Mismatch, UNPLACED, cause))
+    }
+}
+
+impl Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.cause())
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,115 @@
+//! A Rust enum, from an enum's symbol, a string or a union's branch.
+
+use serde::de::value::StrDeserializer;
+use serde::de::{DeserializeSeed, EnumAccess, Error as _, Unexpected, VariantAccess, Visitor};
+use serde::{Deserialize, Deserializer as _};
+
+use super::{Deserializer, Error};
+use crate::describe::type_of;
+use crate::schema::{Kind, Node, Union};
+use crate::serde::names::{best_named, same, variant_for};
+
+pub(super) struct Variant<'a, 'de> {
+    name: &'a str,
+    /// A symbol has no content.
+    content: Option<Deserializer<'a, 'de>>,
+}
+
+impl<'a, 'de> Deserializer<'a, 'de> {
+    #[inline]
+    pub(super) fn variant(self, variants: &'static [&'static str]) -> Result<Variant<'a, 'de>, Error> {
+        let name = match &self.node().kind {
+            Kind::Enum(symbols) => {
+                let index = self.reader.index(symbols.symbols.len())?;
+                let symbol = &symbols.symbols[index];
+                match variants.get(index) {
+                    Some(variant) if same(variant, symbol) => symbol,
+                    // An unknown name is for `#[serde(other)]` to take, or to be quoted in the error.
+                    _ => variant_for(symbols, symbol, variants).unwrap_or(symbol),
+                }
+            }
+            Kind::String => self.reader.str()?,
+            _ => return self.variant_with_content(variants),
+        };
+        Ok(Variant { name, content: None })
+    }
+
+    #[inline(never)]
+    fn variant_with_content(mut self, variants: &'static [&'static str]) -> Result<Variant<'a, 'de>, Error> {
+        let mut positional = None;
+        if let Kind::Union(union) = &self.node().kind {
+            let index = self.reader.index(union.branches.len())?;
+            positional = self.variant_at(union, index, variants);
+            self.id = union.branches[index];
+        }
+        let branch = self.node();
+        let name = match best_named(variants.iter().map(|&variant| (variant, variant, branch))) {
+            Some(named) => named,
+            None if self.is_symbol(branch, variants, positional.is_some()) => return self.variant(variants),
+            None => positional.ok_or_else(|| {
+                let branch = type_of(self.schema, self.id);
+                Error::custom(format_args!("none of the variants {variants:?} is named for {branch}"))
+            })?,
+        };
+        Ok(Variant { name, content: Some(self) })
+    }
+
+    /// The variant in a branch's place, if the enum has one for each branch or for each but null.
+    fn variant_at(&self, union: &Union, index: usize, variants: &[&'static str]) -> Option<&'static str> {
+        if variants.len() == union.branches.len() {
+            return Some(variants[index]);
+        }
+        let null = union.branches.iter().position(|&branch| matches!(self.schema[branch].kind, Kind::Null))?;
+        (variants.len() + 1 == union.branches.len() && index != null)
+            .then(|| variants[index - usize::from(index > null)])
+    }
+
+    /// Whether the branch's value, rather than the branch, names the variant.
+    fn is_symbol(&self, branch: &Node, variants: &[&'static str], has_positional: bool) -> bool {
+        match &branch.kind {
+            Kind::Enum(symbols) if has_positional => {
+                symbols.symbols.iter().all(|symbol| variant_for(symbols, symbol, variants).is_some())
+            }
+            Kind::Enum(_) | Kind::String => !has_positional,
+            _ => false,
+        }
+    }
+}
+
+impl<'a, 'de> Variant<'a, 'de> {
+    fn content(self) -> Result<Deserializer<'a, 'de>, Error> {
+        self.content.ok_or_else(|| Error::invalid_type(Unexpected::UnitVariant, &"a variant with content"))
+    }
+}
+
+impl<'de> EnumAccess<'de> for Variant<'_, 'de> {
+    type Error = Error;
+    type Variant = Self;
+
+    #[inline]
+    fn variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<(S::Value, Self), Error> {
+        Ok((seed.deserialize(StrDeserializer::<Error>::new(self.name))?, self))
+    }
+}
+
+impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
+    type Error = Error;
+
+    #[inline]
+    fn unit_variant(self) -> Result<(), Error> {
+        self.content.map_or(Ok(()), <()>::deserialize)
+    }
+
+    #[inline]
+    fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
+        seed.deserialize(self.content()?)
+    }
+
+    fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Error> {
+        self.content()?.deserialize_tuple(len, visitor)
+    }
+
+    fn struct_variant<V: Visitor<'de>>(self, keys: &'static [&'static str], visitor: V) -> Result<V::Value, Error> {
+        self.content()?.deserialize_struct("", keys, visitor)
+    }
+}
