@@ -8,6 +8,7 @@ pub use binary::payload::Payload;
 pub use binary::traits::{Decode, DecodeOwned, Encode};
 pub use bytes::Bytes;
 
+pub mod container;
 pub mod logical;
 pub mod schema;
 #[cfg(feature = "serde")]

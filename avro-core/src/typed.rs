@@ -68,7 +68,7 @@ fn not_its_own<T>() -> String {
 }
 
 #[inline]
-fn same_encoding(writer: &Schema, reader: &Schema) -> bool {
+pub(crate) fn same_encoding(writer: &Schema, reader: &Schema) -> bool {
     writer.is(reader) || resolves_to_identity(writer, reader)
 }
 
