@@ -1,6 +1,8 @@
 //! Avro RPC.
 
-#[allow(dead_code, unused_imports)]
+mod idl;
+mod loader;
 mod protocol;
 
+pub use loader::{Definition, Loaded, Loader};
 pub use protocol::{Message, Protocol, ProtocolHash};

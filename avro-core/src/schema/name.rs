@@ -3,6 +3,8 @@ use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
+use super::build::is_primitive;
+
 /// The full name of a record, an enum, a fixed or a protocol. Cloning it is cheap.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Name {
@@ -45,6 +47,18 @@ impl Name {
             Some(_) => self.full().into(),
             None => format!(".{self}").into(),
         }
+    }
+
+    /// The text that refers to the type of this name inside `namespace`, given which other types exist.
+    pub fn reference(&self, namespace: Option<&str>, exists: impl Fn(&Self) -> bool) -> Cow<'_, str> {
+        if is_primitive(self.short()) {
+            return format!("{}.{}", self.namespace().unwrap_or_default(), self.short()).into();
+        }
+        // Java finds a type that has no namespace by its bare name, and does not know the leading dot.
+        if self.namespace().is_none() && !exists(&Self::new(self.short(), namespace)) {
+            return self.full().into();
+        }
+        self.relative_to(namespace)
     }
 }
 

@@ -104,7 +104,7 @@ impl Parser {
     ///
     /// If it is anything else, or is past a limit.
     pub fn read_json<'a>(&self, source: usize, text: &'a str) -> Result<Tree<'a>, Problem> {
-        self.check_size(source, text)?;
+        self.check_size(source, text.len())?;
         // A record takes three levels of JSON. The rest is room for a protocol around it and a default inside it.
         let mut scanner = Scanner::new(text).max_depth(self.max_depth.saturating_mul(4).saturating_add(8));
         Tree::read(&mut scanner).and_then(|tree| scanner.finish().map(|()| tree)).map_err(|error| {
@@ -118,11 +118,11 @@ impl Parser {
     /// # Errors
     ///
     /// If it is past [`max_text_size`](Self::max_text_size).
-    pub fn check_size(&self, source: usize, text: &str) -> Result<(), Problem> {
-        if text.len() <= self.max_text_size {
+    pub fn check_size(&self, source: usize, size: usize) -> Result<(), Problem> {
+        if size <= self.max_text_size {
             return Ok(());
         }
-        let message = format!("a text of {} bytes exceeds max_text_size ({})", text.len(), self.max_text_size);
+        let message = format!("a text of {size} bytes exceeds max_text_size ({})", self.max_text_size);
         Err(Problem::limit(Place { source, span: Span::default() }, message))
     }
 

@@ -3,7 +3,6 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::build::is_primitive;
 use super::{Field, Kind, Name, Node, NodeId, Order, Properties, Schema};
 use crate::syntax::{indent, write_string};
 
@@ -182,17 +181,10 @@ impl<'a> Printer<'a> {
     }
 
     fn reference(&self, out: &mut String, name: &Name, namespace: Option<&str>) {
-        let is_hidden = |namespace| self.defined.contains(Name::new(name.short(), Some(namespace)).full());
         if self.is_canonical {
-            write_string(out, name.full());
-        } else if is_primitive(name.short()) {
-            write_string(out, &format!("{}.{}", name.namespace().unwrap_or_default(), name.short()));
-        } else if name.namespace().is_none() && !namespace.is_some_and(is_hidden) {
-            // Java finds a type with no namespace by its bare name, and does not know the leading dot.
-            write_string(out, name.full());
-        } else {
-            write_string(out, &name.relative_to(namespace));
+            return write_string(out, name.full());
         }
+        write_string(out, &name.reference(namespace, |other| self.defined.contains(other.full())));
     }
 
     fn list(&mut self, out: &mut String, items: impl DoubleEndedIterator<Item = Step<'a>> + ExactSizeIterator) {
