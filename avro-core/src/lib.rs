@@ -7,8 +7,10 @@ pub use binary::limits::Limits;
 pub use binary::payload::Payload;
 pub use binary::traits::{Decode, DecodeOwned, Encode};
 pub use bytes::Bytes;
+pub use generated::map_view::MapView;
 
 pub mod container;
+pub mod generated;
 pub mod logical;
 pub mod schema;
 #[cfg(feature = "serde")]

@@ -1,4 +1,5 @@
 use std::fmt::{self, Display};
+use std::num::NonZeroUsize;
 
 use bytes::Bytes;
 
@@ -31,6 +32,8 @@ pub struct Reader<'a> {
     memory_left: usize,
     records: u32,
     collections: u32,
+    /// Where on the stack the outermost [`recursive`](Self::recursive) record is being read.
+    pub(crate) stack_start: Option<NonZeroUsize>,
 }
 
 impl<'a> Reader<'a> {
@@ -39,8 +42,18 @@ impl<'a> Reader<'a> {
     pub fn new(input: &'a [u8]) -> Self {
         let limits = Limits::default();
         let (input_len, source) = (input.len(), None);
-        Self { rest: input, input_len, source, limits, items_left: 0, memory_left: 0, records: 0, collections: 0 }
-            .with_limits(limits)
+        Self {
+            rest: input,
+            input_len,
+            source,
+            limits,
+            items_left: 0,
+            memory_left: 0,
+            records: 0,
+            collections: 0,
+            stack_start: None,
+        }
+        .with_limits(limits)
     }
 
     /// A reader whose [`bytes`](Self::bytes) values of 16 KiB or more share `input`'s memory.
