@@ -1,1 +1,13 @@
 //! What the end-to-end tests share, and the manual's code blocks as doctests.
+
+/// The older version of the shelf test service.
+pub mod v1 {
+    avro_core::include_generated!("v1");
+    pub use self::test::wire::*;
+}
+
+/// The newer version of the shelf test service.
+pub mod v2 {
+    avro_core::include_generated!("v2");
+    pub use self::test::wire::*;
+}
