@@ -20,6 +20,7 @@ pub mod syntax;
 pub use schema::{HasSchema, Schema, SchemaError};
 
 mod describe;
+pub mod random;
 pub mod resolve;
 mod skip;
 mod typed;

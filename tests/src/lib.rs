@@ -11,3 +11,4 @@ pub mod v2 {
     avro_core::include_generated!("v2");
     pub use self::test::wire::*;
 }
+pub mod random;

@@ -100,6 +100,11 @@ impl Schema {
         self.graph.nodes.len()
     }
 
+    /// Every node in the graph.
+    pub(crate) fn node_ids(&self) -> impl Iterator<Item = NodeId> + use<> {
+        (0..self.node_count()).map(NodeId)
+    }
+
     /// Whether a [`NodeId`] means the same in both schemas.
     pub fn shares_graph(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.graph, &other.graph)
