@@ -20,13 +20,19 @@ pub mod syntax;
 pub use schema::{HasSchema, Schema, SchemaError};
 
 mod describe;
+pub mod json;
 pub mod random;
 pub mod resolve;
+pub mod single_object;
 mod skip;
+mod sort;
+mod store;
 mod typed;
 pub mod value;
 
 pub use describe::closest;
 pub use resolve::Resolver;
+pub use sort::{SortOrder, UnorderedError};
+pub use store::{SchemaStore, StoreError};
 pub use typed::{EncodeError, FromAvro, FromAvroOwned, ToAvro};
 pub use value::Value;

@@ -54,6 +54,10 @@ impl DecodeError {
         &self.0.cause
     }
 
+    pub(crate) fn into_path_and_cause(self) -> (Path, String) {
+        (self.0.path, self.0.cause)
+    }
+
     pub(crate) fn at(mut self, offset: usize) -> Self {
         self.0.offset = offset;
         self

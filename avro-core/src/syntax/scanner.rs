@@ -107,6 +107,10 @@ impl<'a> Scanner<'a> {
         self.offset
     }
 
+    pub(crate) fn text(&self) -> &'a str {
+        self.text
+    }
+
     /// Tells the kind of the next value without reading it.
     #[inline]
     pub fn peek(&mut self) -> Result<Token, SyntaxError> {
