@@ -5,4 +5,4 @@ mod loader;
 mod protocol;
 
 pub use loader::{Definition, Loaded, Loader};
-pub use protocol::{Message, Protocol, ProtocolHash};
+pub use protocol::{Incompatibility, Message, MessagePart, Protocol, ProtocolHash};

@@ -1,5 +1,6 @@
 //! Protocols: named types, and the messages that use them.
 
+mod compatibility;
 pub(crate) mod draft;
 mod hash;
 mod message;
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use avro_core::schema::build::{Builder, Problem, Source};
 use avro_core::schema::{Name, Parser, Properties};
 use avro_core::{Schema, SchemaError};
+pub use compatibility::{Incompatibility, MessagePart};
 use draft::{Draft, Header};
 pub use hash::ProtocolHash;
 pub use message::Message;
