@@ -1,3 +1,3 @@
 //! End-to-end tests through the public API.
 
-mod resolution;
+mod data;

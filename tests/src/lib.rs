@@ -11,4 +11,6 @@ pub mod v2 {
     avro_core::include_generated!("v2");
     pub use self::test::wire::*;
 }
+pub mod cases;
 pub mod random;
+pub mod schemas;

@@ -110,14 +110,16 @@ impl<'a, 'o> Output<'a, 'o> {
 
     /// The position in the input that gave the byte at `offset`, where the whole datum is in one open group.
     pub(super) fn origin(&self, mut offset: usize) -> Option<usize> {
-        for piece in in_order(&self.stage.as_ref()?.pieces) {
+        let mut end = None;
+        for piece in in_order(&self.stage.as_ref()?.pieces).filter(|piece| piece.fresh.len() + piece.run.len() > 0) {
+            end = Some(piece.run.end);
             offset = match offset.checked_sub(piece.fresh.len()) {
                 None => return Some(piece.run.start),
                 Some(in_run) if in_run < piece.run.len() => return Some(piece.run.start + in_run),
                 Some(beyond) => beyond - piece.run.len(),
             };
         }
-        Some(self.run_start)
+        end
     }
 
     fn copy_out(&mut self, mut stage: Box<Stage>) {
