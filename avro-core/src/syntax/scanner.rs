@@ -319,6 +319,7 @@ impl<'a> Scanner<'a> {
         let found = match rest.chars().next() {
             None => "the end of the text".into(),
             Some('"') => "a string".into(),
+            Some('\0') => "a zero byte (text must be UTF-8, not UTF-16)".into(),
             Some(_) if !word.is_empty() => format!("`{word}`"),
             Some(other) if other.is_ascii_graphic() => format!("`{other}`"),
             Some(other) => format!("`{}`", other.escape_debug()),

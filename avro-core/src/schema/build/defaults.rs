@@ -27,6 +27,14 @@ pub(super) fn encode(
     spent: usize,
 ) -> Result<(), Problem> {
     written.sort_by_key(|default| (default.record, default.field));
+    for default in written.iter_mut().filter(|default| default.json.as_str().is_some()) {
+        // Java keeps a number in quotes as the number, and its IDL takes no other form.
+        if let Kind::Float | Kind::Double = nodes[field_of(nodes, default).node.0].kind
+            && let Some(value) = number(&default.json)
+        {
+            default.json = Json::Float(value);
+        }
+    }
     let mut encoder = Encoder {
         nodes,
         written: &written,
@@ -258,21 +266,14 @@ fn field_of<'a>(nodes: &'a [Node], default: &WrittenDefault) -> &'a Field {
 
 /// Writes `json` as a `kind`, if it is one.
 fn write_scalar(writer: &mut Writer, kind: &Kind, json: &Json) -> Option<()> {
-    let number = || match json {
-        Json::Integer(value) => Some(*value as f64),
-        Json::Float(value) => Some(*value),
-        // Standard JSON has no other way to write NaN or an infinity, and Java takes any number in quotes.
-        Json::String(text) => text.trim().trim_end_matches(['f', 'F', 'd', 'D']).parse().ok(),
-        _ => None,
-    };
     let code_points = |text: &str| text.chars().map(|point| u8::try_from(point).ok()).collect::<Option<Vec<_>>>();
     match (kind, json) {
         (Kind::Null, Json::Null) => {}
         (Kind::Boolean, Json::Boolean(value)) => writer.boolean(*value),
         (Kind::Int, _) => writer.int(json.as_i64()?.try_into().ok()?),
         (Kind::Long, _) => writer.long(json.as_i64()?),
-        (Kind::Float, _) => writer.float(number()? as f32),
-        (Kind::Double, _) => writer.double(number()?),
+        (Kind::Float, _) => writer.float(number(json)? as f32),
+        (Kind::Double, _) => writer.double(number(json)?),
         (Kind::String, Json::String(text)) => writer.str(text),
         (Kind::Bytes, Json::String(text)) => writer.slice(&code_points(text)?),
         (Kind::Fixed(fixed), Json::String(text)) => {
@@ -282,4 +283,14 @@ fn write_scalar(writer: &mut Writer, kind: &Kind, json: &Json) -> Option<()> {
         _ => return None,
     }
     Some(())
+}
+
+fn number(json: &Json) -> Option<f64> {
+    match json {
+        Json::Integer(value) => Some(*value as f64),
+        Json::Float(value) => Some(*value),
+        // Standard JSON has no other way to write NaN or an infinity, and Java takes any number in quotes.
+        Json::String(text) => text.trim().trim_end_matches(['f', 'F', 'd', 'D']).parse().ok(),
+        _ => None,
+    }
 }

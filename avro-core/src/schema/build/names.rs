@@ -3,7 +3,9 @@
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 
+use super::types::PRIMITIVES;
 use super::{Place, Problem};
+use crate::closest;
 use crate::schema::{Name, NodeId};
 
 /// Until linking, a reference to a name not yet defined is an id from this one up.
@@ -94,10 +96,13 @@ impl Names {
     }
 
     fn unknown(&self, Reference { name, place, .. }: &Reference) -> Problem {
-        let known = self.defined().map(|known| (known.short(), known.full()));
-        let primitives = super::types::PRIMITIVES.iter().map(|kind| (kind.type_name(), kind.type_name()));
-        let similar = known.chain(primitives).filter(|(short, _)| short.eq_ignore_ascii_case(name.short())).min();
-        let hint = similar.map(|(_, full)| format!("; did you mean `{full}`?")).unwrap_or_default();
+        // Sorted, so that the hint does not depend on the order of a hash map.
+        let mut known: Vec<_> = self.defined().map(|known| (known.short(), known.full())).collect();
+        known.extend(PRIMITIVES.iter().map(|kind| (kind.type_name(), kind.type_name())));
+        known.sort_unstable();
+        let similar = closest(name.short(), known.iter().map(|(short, _)| *short));
+        let meant = known.iter().find(|(short, _)| Some(*short) == similar);
+        let hint = meant.map(|(_, full)| format!("; did you mean `{full}`?")).unwrap_or_default();
         Problem::invalid(*place, format!("unknown type `{name}`{hint}"))
     }
 }
