@@ -1,3 +1,4 @@
 //! End-to-end tests through the public API.
 
 mod data;
+mod schemas;

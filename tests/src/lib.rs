@@ -14,3 +14,7 @@ pub mod v2 {
 pub mod cases;
 pub mod random;
 pub mod schemas;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/schemas.md")]
+struct Schemas;

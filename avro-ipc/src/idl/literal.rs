@@ -76,7 +76,8 @@ pub(super) fn number(text: &str) -> Option<Content<'static>> {
         return Some(Content::Integer(i128::from(sign) * magnitude));
     }
     let real = text.strip_suffix(['f', 'F', 'd', 'D']).unwrap_or(text);
-    let is_decimal = real.starts_with(|first: char| first == '.' || first.is_ascii_digit());
+    let is_bad_octal = text.starts_with('0') && text.bytes().all(|digit| digit.is_ascii_digit());
+    let is_decimal = !is_bad_octal && real.starts_with(|first: char| first == '.' || first.is_ascii_digit());
     let magnitude = match hexadecimal(real) {
         Some(hexadecimal) => hexadecimal_float(hexadecimal)?,
         None if is_decimal || matches!(text, "NaN" | "Infinity") => real.parse().ok()?,
