@@ -1,0 +1,24 @@
+//! A call as tower layers see it: the same for every protocol and every transport.
+
+pub(crate) mod context;
+pub(crate) mod error;
+pub(crate) mod fault;
+pub(crate) mod metadata;
+pub(crate) mod peer;
+pub(crate) mod request;
+pub(crate) mod response;
+pub(crate) mod span;
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+/// Any error, as tower passes them between layers.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+pub(crate) type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// Caps `timeout` at a year, so that `Duration::MAX` and a peer's absurd claims cannot overflow the clock.
+pub(crate) fn after(now: Instant, timeout: Duration) -> Instant {
+    now + timeout.min(Duration::from_secs(365 * 24 * 60 * 60))
+}

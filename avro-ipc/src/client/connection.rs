@@ -1,0 +1,140 @@
+//! Where callers and a stream's driver meet.
+
+use std::collections::VecDeque;
+use std::mem;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker, ready};
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+use tokio::time::Instant;
+
+use super::driver;
+use super::handshake::ServerVersion;
+use super::outgoing::{Expectation, Outgoing};
+use crate::settings::Settings;
+use crate::transport::framed::Framed;
+use crate::{CallError, Cause, Dialect, Response};
+
+/// Takes a call's reply as it came, or nothing once a one-way message has been written.
+pub(super) type ReplySender = oneshot::Sender<Result<Bytes, CallError>>;
+
+/// One stream that has shaken hands.
+pub(super) struct Connection {
+    pub(super) server: Arc<ServerVersion>,
+    pub(super) settings: Settings,
+    dialect: Dialect,
+    mailbox: Mutex<Mailbox>,
+}
+
+#[derive(Default)]
+struct Mailbox {
+    calls: VecDeque<(Outgoing, ReplySender)>,
+    news: News,
+    driver: Option<Waker>,
+}
+
+/// What has happened since the driver last looked.
+#[derive(Default)]
+pub(super) struct News {
+    pub(super) earliest_deadline: Option<Instant>,
+    pub(super) has_dropped_calls: bool,
+    pub(super) is_retired: bool,
+}
+
+impl Connection {
+    pub(super) fn start(framed: Framed, server: Arc<ServerVersion>, settings: &Settings) -> Arc<Self> {
+        let connection = Arc::new(Self { server, settings: *settings, dialect: framed.dialect, mailbox: Mutex::default() });
+        tokio::spawn(driver::run(driver::Driver::new(framed, connection.clone())));
+        connection
+    }
+
+    pub(super) fn is_retired(&self) -> bool {
+        self.mailbox.lock().news.is_retired
+    }
+
+    /// Takes no more calls. The driver ends when those in flight have.
+    pub(super) fn retire(&self) {
+        self.tell(|mailbox| mailbox.news.is_retired = true);
+    }
+
+    /// Queues a call, or gives it back if the connection is retired.
+    #[inline]
+    #[expect(clippy::result_large_err, reason = "the call only moves back to where it came from")]
+    pub(super) fn send(self: Arc<Self>, mut call: Outgoing) -> Result<Ticket, Outgoing> {
+        let (sender, reply) = oneshot::channel();
+        let expectation = call.expectation;
+        if self.is_retired() {
+            return Err(call);
+        }
+        let fitted = call.fit(self.dialect, &self.server.pairing, &self.settings);
+        let is_one_way = call.is_one_way;
+        self.tell(|mailbox| match fitted {
+            Err(error) => drop(sender.send(Err(error))),
+            Ok(()) if mailbox.news.is_retired => drop(sender.send(Err(closed_before_sending()))),
+            Ok(()) => {
+                let earliest = mailbox.news.earliest_deadline.get_or_insert(expectation.deadline);
+                *earliest = expectation.deadline.min(*earliest);
+                mailbox.calls.push_back((call, sender));
+            }
+        });
+        Ok(Ticket { connection: self, reply, expectation, is_one_way })
+    }
+
+    /// Moves new calls to the driver's `backlog`, and has the next change wake it.
+    pub(super) fn collect(&self, backlog: &mut VecDeque<(Outgoing, ReplySender)>, waker: Option<&Waker>) -> News {
+        let mailbox = &mut *self.mailbox.lock();
+        if backlog.is_empty() { mem::swap(backlog, &mut mailbox.calls) } else { backlog.append(&mut mailbox.calls) }
+        mailbox.driver = waker.cloned();
+        let is_retired = mailbox.news.is_retired;
+        mem::replace(&mut mailbox.news, News { is_retired, ..News::default() })
+    }
+
+    #[inline]
+    fn tell(&self, change: impl FnOnce(&mut Mailbox)) {
+        let mut mailbox = self.mailbox.lock();
+        change(&mut mailbox);
+        let driver = mailbox.driver.take();
+        drop(mailbox);
+        if let Some(driver) = driver {
+            driver.wake();
+        }
+    }
+}
+
+pub(super) fn closed_before_sending() -> CallError {
+    CallError::NotSent(Cause::new("the connection closed first"))
+}
+
+/// A caller's claim to a reply.
+pub(super) struct Ticket {
+    connection: Arc<Connection>,
+    reply: oneshot::Receiver<Result<Bytes, CallError>>,
+    expectation: Expectation,
+    is_one_way: bool,
+}
+
+impl Future for Ticket {
+    type Output = Result<Response, CallError>;
+
+    /// Replies are resolved here, so that the work spreads over the callers' tasks.
+    #[inline]
+    fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
+        let stopped = |_| Err(CallError::OutcomeUnknown(Cause::new("the connection's runtime has stopped")));
+        let reply = ready!(Pin::new(&mut self.reply).poll(cx)).unwrap_or_else(stopped)?;
+        let Connection { server, settings, .. } = &*self.connection;
+        Poll::Ready(if self.is_one_way { Ok(Response::null()) } else { self.expectation.read(reply, &server.pairing, settings) })
+    }
+}
+
+impl Drop for Ticket {
+    #[inline]
+    fn drop(&mut self) {
+        if !self.reply.is_terminated() {
+            self.reply.close();
+            self.connection.tell(|mailbox| mailbox.news.has_dropped_calls = true);
+        }
+    }
+}
