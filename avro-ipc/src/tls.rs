@@ -151,7 +151,12 @@ impl From<ServerConfig> for ServerTls {
     }
 }
 
-pub(crate) async fn connect(tls: Option<&ClientTls>, host: &str, dialect: Dialect, stream: BoxStream) -> io::Result<BoxStream> {
+pub(crate) async fn connect(
+    tls: Option<&ClientTls>,
+    host: &str,
+    dialect: Dialect,
+    stream: BoxStream,
+) -> io::Result<BoxStream> {
     let tls = tls.cloned().map_or_else(ClientTls::system_roots, Ok).map_err(io::Error::other)?;
     let name = tls.server_name.map_or_else(|| server_name(host), Ok).map_err(io::Error::other)?;
     let mut config = tls.config;
@@ -174,11 +179,16 @@ fn provider() -> Result<Arc<CryptoProvider>, TlsError> {
     #[cfg(feature = "tls-ring")]
     #[allow(deprecated, reason = "ring has no post-quantum key exchange, as this module's page says")]
     let installed = installed.or_else(|| Some(Arc::new(rustls::crypto::ring::default_provider())));
-    installed.ok_or_else(|| TlsError("rustls has no provider: install one, or turn on avro-ipc's feature tls-ring".into()))
+    installed
+        .ok_or_else(|| TlsError("rustls has no provider: install one, or turn on avro-ipc's feature tls-ring".into()))
 }
 
-fn server_builder(provider: Arc<CryptoProvider>) -> Result<rustls::ConfigBuilder<ServerConfig, rustls::WantsVerifier>, TlsError> {
-    ServerConfig::builder_with_provider(provider).with_safe_default_protocol_versions().map_err(TlsError::about("the provider"))
+fn server_builder(
+    provider: Arc<CryptoProvider>,
+) -> Result<rustls::ConfigBuilder<ServerConfig, rustls::WantsVerifier>, TlsError> {
+    ServerConfig::builder_with_provider(provider)
+        .with_safe_default_protocol_versions()
+        .map_err(TlsError::about("the provider"))
 }
 
 fn server_name(name: &str) -> Result<ServerName<'static>, TlsError> {
@@ -186,13 +196,18 @@ fn server_name(name: &str) -> Result<ServerName<'static>, TlsError> {
 }
 
 fn certificates(pem: &[u8], subject: &str) -> Result<Vec<CertificateDer<'static>>, TlsError> {
-    let all: Vec<_> = CertificateDer::pem_slice_iter(without_mark(pem)).collect::<Result<_, _>>().map_err(TlsError::about(subject))?;
+    let all: Vec<_> = CertificateDer::pem_slice_iter(without_mark(pem))
+        .collect::<Result<_, _>>()
+        .map_err(TlsError::about(subject))?;
     if all.is_empty() { Err(TlsError::about(subject)("found no certificate in PEM form")) } else { Ok(all) }
 }
 
 fn roots(pem: &[u8]) -> Result<Arc<RootCertStore>, TlsError> {
     let mut roots = RootCertStore::empty();
-    certificates(pem, "the roots")?.into_iter().try_for_each(|root| roots.add(root)).map_err(TlsError::about("the roots"))?;
+    certificates(pem, "the roots")?
+        .into_iter()
+        .try_for_each(|root| roots.add(root))
+        .map_err(TlsError::about("the roots"))?;
     Ok(Arc::new(roots))
 }
 

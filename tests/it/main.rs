@@ -2,3 +2,5 @@
 
 mod data;
 mod schemas;
+mod calls;
+mod resolution;

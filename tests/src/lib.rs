@@ -18,3 +18,4 @@ pub mod schemas;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/schemas.md")]
 struct Schemas;
+pub mod shelf;

@@ -54,7 +54,9 @@ impl CallError {
     pub(crate) fn from_stack(error: BoxError, foreign: fn(Cause) -> Self) -> Self {
         match error.downcast::<Self>() {
             Ok(error) => *error,
-            Err(error) => error.downcast().map_or_else(|error| foreign(Cause::new(error)), |error| Self::System(*error)),
+            Err(error) => {
+                error.downcast().map_or_else(|error| foreign(Cause::new(error)), |error| Self::System(*error))
+            }
         }
     }
 
@@ -177,7 +179,8 @@ impl Error for Cause {}
 
 /// An error and its sources on one line.
 fn chain(error: &(dyn Error + 'static)) -> String {
-    let texts: Vec<String> = std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect();
+    let texts: Vec<String> =
+        std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect();
     texts.join(": ")
 }
 
@@ -191,6 +194,8 @@ pub(crate) struct Printable<'a>(pub(crate) &'a str);
 
 impl Display for Printable<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0.chars().try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
+        self.0
+            .chars()
+            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
     }
 }

@@ -13,14 +13,14 @@ use tracing::Span;
 use super::channel::PendingCall;
 use crate::call::span::record_failure;
 use crate::protocol::Message;
-use crate::{CallError, Cause, Client, Metadata, Request, Response};
+use crate::{CallError, Cause, Client, Metadata, NoErrors, Request, Response};
 
 /// One call, which is sent when it is first awaited. Until then, its methods add to the request.
 ///
 /// # Cancel safety
 /// Dropping it frees its slot, and a late reply is thrown away. The call may still run.
 #[must_use = "a call is not sent until it is awaited"]
-pub struct Call<T, E> {
+pub struct Call<T, E = NoErrors> {
     client: Client,
     state: State,
     timeout: Option<Duration>,

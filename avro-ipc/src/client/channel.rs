@@ -166,7 +166,9 @@ impl Shared {
     fn admit(&self, request: Request) -> Result<Outgoing, CallError> {
         let Dialer { endpoint, protocol, .. } = &*self.dialer;
         if request.protocol.hash() != protocol.hash() {
-            return Err(CallError::NotSent(Cause::new("the request and the channel were made for different protocols")));
+            return Err(CallError::NotSent(Cause::new(
+                "the request and the channel were made for different protocols",
+            )));
         }
         if let (false, Target::Tcp { port }) = (request.span.is_disabled(), &endpoint.target) {
             request.span.record("server.address", endpoint.host()).record("server.port", port);
@@ -177,7 +179,9 @@ impl Shared {
     /// Makes a call, or gives it back with the reason if the link turns out to be lost.
     async fn send(&self, link: Link, call: Outgoing) -> Result<Result<Response, CallError>, (Outgoing, CallError)> {
         match link {
-            Link::Stream(connection) => Ok(connection.send(call).map_err(|call| (call, closed_before_sending()))?.await),
+            Link::Stream(connection) => {
+                Ok(connection.send(call).map_err(|call| (call, closed_before_sending()))?.await)
+            }
             Link::Http => match Box::pin(self.dialer.post(&call)).await {
                 Err(failure) if failure.is_unreachable => {
                     self.state.lock().link = None;

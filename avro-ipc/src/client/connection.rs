@@ -46,7 +46,8 @@ pub(super) struct News {
 
 impl Connection {
     pub(super) fn start(framed: Framed, server: Arc<ServerVersion>, settings: &Settings) -> Arc<Self> {
-        let connection = Arc::new(Self { server, settings: *settings, dialect: framed.dialect, mailbox: Mutex::default() });
+        let connection =
+            Arc::new(Self { server, settings: *settings, dialect: framed.dialect, mailbox: Mutex::default() });
         tokio::spawn(driver::run(driver::Driver::new(framed, connection.clone())));
         connection
     }
@@ -62,7 +63,6 @@ impl Connection {
 
     /// Queues a call, or gives it back if the connection is retired.
     #[inline]
-    #[expect(clippy::result_large_err, reason = "the call only moves back to where it came from")]
     pub(super) fn send(self: Arc<Self>, mut call: Outgoing) -> Result<Ticket, Outgoing> {
         let (sender, reply) = oneshot::channel();
         let expectation = call.expectation;
@@ -86,7 +86,11 @@ impl Connection {
     /// Moves new calls to the driver's `backlog`, and has the next change wake it.
     pub(super) fn collect(&self, backlog: &mut VecDeque<(Outgoing, ReplySender)>, waker: Option<&Waker>) -> News {
         let mailbox = &mut *self.mailbox.lock();
-        if backlog.is_empty() { mem::swap(backlog, &mut mailbox.calls) } else { backlog.append(&mut mailbox.calls) }
+        if backlog.is_empty() {
+            mem::swap(backlog, &mut mailbox.calls)
+        } else {
+            backlog.append(&mut mailbox.calls)
+        }
         mailbox.driver = waker.cloned();
         let is_retired = mailbox.news.is_retired;
         mem::replace(&mut mailbox.news, News { is_retired, ..News::default() })
@@ -125,7 +129,11 @@ impl Future for Ticket {
         let stopped = |_| Err(CallError::OutcomeUnknown(Cause::new("the connection's runtime has stopped")));
         let reply = ready!(Pin::new(&mut self.reply).poll(cx)).unwrap_or_else(stopped)?;
         let Connection { server, settings, .. } = &*self.connection;
-        Poll::Ready(if self.is_one_way { Ok(Response::null()) } else { self.expectation.read(reply, &server.pairing, settings) })
+        Poll::Ready(if self.is_one_way {
+            Ok(Response::null())
+        } else {
+            self.expectation.read(reply, &server.pairing, settings)
+        })
     }
 }
 

@@ -39,7 +39,12 @@ pub(super) type Hint = Option<&'static str>;
 
 impl Dialer {
     pub(super) fn new(endpoint: Endpoint, protocol: &Protocol) -> Self {
-        Self { endpoint, protocol: protocol.clone(), versions: ServerVersions::new(protocol), http_pool: Pool::default() }
+        Self {
+            endpoint,
+            protocol: protocol.clone(),
+            versions: ServerVersions::new(protocol),
+            http_pool: Pool::default(),
+        }
     }
 
     /// Resolves the name, connects and shakes hands, all afresh.
@@ -51,7 +56,9 @@ impl Dialer {
             Ok(Ok(link)) => return Ok(link),
             Ok(Err(error)) => match CallError::from_stack(error, CallError::NotSent) {
                 CallError::System(error) => Cause::new(error),
-                CallError::NotSent(cause) | CallError::OutcomeUnknown(cause) | CallError::UnreadableReply(cause) => cause,
+                CallError::NotSent(cause) | CallError::OutcomeUnknown(cause) | CallError::UnreadableReply(cause) => {
+                    cause
+                }
             },
             Err(_) => Cause::timeout(format!("no handshake within connect_timeout ({limit:?})")),
         };
@@ -157,10 +164,16 @@ fn is_explained(cause: &Cause) -> bool {
 /// A server in another dialect usually stays silent or hangs up, so these are guesses, the likeliest first.
 fn other_schemes(dialect: Dialect) -> &'static str {
     match dialect {
-        Dialect::Http => "if the server speaks another dialect, try tcp:// (Netty, Flume, avsc), https://, avro:// or yaq://",
-        Dialect::Netty => "if the server speaks another dialect, try http://, tls://, avro://, socket:// or yaq://, or check deflate",
+        Dialect::Http => {
+            "if the server speaks another dialect, try tcp:// (Netty, Flume, avsc), https://, avro:// or yaq://"
+        }
+        Dialect::Netty => {
+            "if the server speaks another dialect, try http://, tls://, avro://, socket:// or yaq://, or check deflate"
+        }
         Dialect::Sasl => "if the server speaks another dialect, try tcp:// (Netty, Flume, avsc), http:// or socket://",
-        Dialect::Socket => "if the server speaks another dialect, try tcp:// (Netty, Flume, avsc), avro://, http:// or yaq://",
+        Dialect::Socket => {
+            "if the server speaks another dialect, try tcp:// (Netty, Flume, avsc), avro://, http:// or yaq://"
+        }
         Dialect::Yaq => "if the server speaks another dialect, try tcp:// (Netty, Flume, avsc), http:// or socket://",
     }
 }

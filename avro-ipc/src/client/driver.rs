@@ -144,7 +144,9 @@ impl Driver {
             if self.framed.has_output() {
                 match self.framed.poll_flush(cx, drop) {
                     Poll::Pending => return self.await_replies(now),
-                    Poll::Ready(Ok(())) => self.one_ways.drain(..).for_each(|(reply, _)| _ = reply.send(Ok(Bytes::new()))),
+                    Poll::Ready(Ok(())) => {
+                        self.one_ways.drain(..).for_each(|(reply, _)| _ = reply.send(Ok(Bytes::new())))
+                    }
                     // Replies may still be on their way, with the server's reason among them.
                     Poll::Ready(Err(error)) => {
                         self.retire();
@@ -181,7 +183,11 @@ impl Driver {
         let id = if call.is_one_way { ONE_WAY_ID } else { self.in_flight.free_id() };
         let Connection { server, settings, .. } = &*self.connection;
         let head = Head { handshake: &[], protocol: &server.pairing.local, now, scratch: &mut self.scratch };
-        let framed = if deadline <= now { Err(unsent_in_time()) } else { call.push(self.framed.destination(id), head, settings) };
+        let framed = if deadline <= now {
+            Err(unsent_in_time())
+        } else {
+            call.push(self.framed.destination(id), head, settings)
+        };
         match (framed, reply) {
             (Err(error), reply) => return reply.into_iter().for_each(|reply| _ = reply.send(Err(error.clone()))),
             (Ok(()), Some(reply)) if call.is_one_way => self.one_ways.push((reply, deadline)),

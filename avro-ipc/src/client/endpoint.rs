@@ -87,7 +87,8 @@ impl Endpoint {
         let (uri, target) = if scheme == "unix" {
             (Uri::from_static("unix://localhost"), Target::Unix(rest.into()))
         } else {
-            let uri: Uri = url.parse().map_err(|error| ConnectError::invalid(format!("the URL is malformed: {error}")))?;
+            let uri: Uri =
+                url.parse().map_err(|error| ConnectError::invalid(format!("the URL is malformed: {error}")))?;
             let port = port_of(&uri, default_port).map_err(ConnectError::invalid)?;
             (uri, Target::Tcp { port })
         };
@@ -234,7 +235,10 @@ impl fmt::Display for Endpoint {
 
 impl fmt::Debug for Endpoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Endpoint").field("url", &self.shown_url).field("settings", &self.settings).finish_non_exhaustive()
+        f.debug_struct("Endpoint")
+            .field("url", &self.shown_url)
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
     }
 }
 

@@ -115,7 +115,8 @@ impl<'a> Handshake<'a> {
         if !std::mem::replace(&mut self.is_second_try, true) {
             return Ok(Step::Resend);
         }
-        let reason = read_reply(message).ok().and_then(Result::err).map_or_else(String::new, |error| format!(": {error}"));
+        let reason =
+            read_reply(message).ok().and_then(Result::err).map_or_else(String::new, |error| format!(": {error}"));
         Err(fail(Cause::new(format!("the server refuses this client's protocol{reason}"))))
     }
 }

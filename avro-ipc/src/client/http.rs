@@ -108,7 +108,12 @@ impl Dialer {
         }
     }
 
-    async fn send_through(&self, mut stack: HttpStack, body: HttpBody, may_have_run: &mut bool) -> Result<Bytes, CallError> {
+    async fn send_through(
+        &self,
+        mut stack: HttpStack,
+        body: HttpBody,
+        may_have_run: &mut bool,
+    ) -> Result<Bytes, CallError> {
         stack.ready().await.map_err(|error| CallError::NotSent(Cause::new(error)))?;
         *may_have_run = true;
         let response = stack.call(self.request(body, self.endpoint.uri.clone())).await;
@@ -172,7 +177,11 @@ impl Dialer {
             let text = String::from_utf8_lossy(&start);
             let cause = Cause::status(status, excerpt(text.lines().next().unwrap_or_default()).to_owned());
             // A 4xx is a refusal. A proxy's 5xx says nothing of what the server behind it did.
-            return Err(if status.is_client_error() { CallError::NotSent(cause) } else { CallError::OutcomeUnknown(cause) });
+            return Err(if status.is_client_error() {
+                CallError::NotSent(cause)
+            } else {
+                CallError::OutcomeUnknown(cause)
+            });
         }
         let mut reader = BodyReader::new(body, &self.endpoint.settings);
         loop {

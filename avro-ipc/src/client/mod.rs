@@ -22,8 +22,8 @@ use std::time::Duration;
 use avro_core::Payload;
 use tokio::time::Instant;
 
-pub use self::stack::CallService;
 use self::channel::PendingCall;
+pub use self::stack::CallService;
 use self::stack::Stack;
 use crate::call::after;
 use crate::protocol::Message;

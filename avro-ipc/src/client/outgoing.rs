@@ -63,7 +63,13 @@ impl Outgoing {
         }
     }
 
-    fn fit_message(&mut self, message: usize, dialect: Dialect, server: &Pairing, settings: &Settings) -> Result<(), String> {
+    fn fit_message(
+        &mut self,
+        message: usize,
+        dialect: Dialect,
+        server: &Pairing,
+        settings: &Settings,
+    ) -> Result<(), String> {
         let theirs = server.remote_message(message).ok_or("its protocol lacks the message")?;
         let (Dialect::Yaq, Parameters::Joined(parameters)) = (dialect, &self.parameters) else {
             if !theirs.is_one_way() {
@@ -123,7 +129,8 @@ impl Expectation {
         let unreadable = |cause: String| CallError::UnreadableReply(Cause::new(cause));
         if reply.is_empty() {
             // Java and Python answer a ping with nothing. Python does the same when it cannot read a call.
-            let silence = || CallError::OutcomeUnknown(Cause::new("the server answered with neither a result nor an error"));
+            let silence =
+                || CallError::OutcomeUnknown(Cause::new("the server answered with neither a result nor an error"));
             return self.message.map_or_else(|| Ok(Response::null()), |_| Err(silence()));
         }
         let mut response = match read_reply(reply).map_err(|error| unreadable(error.to_string()))? {

@@ -43,7 +43,9 @@ impl<S: CallService> Stack for S {
             }
             let mut reply = pin!(service.call(request));
             match select(pin!(poll_fn(|cx| reply.as_mut().poll(cx).map_err(Into::into))), expiry).await {
-                Either::Left((reply, _)) => reply.map_err(|error| CallError::from_stack(error, CallError::OutcomeUnknown)),
+                Either::Left((reply, _)) => {
+                    reply.map_err(|error| CallError::from_stack(error, CallError::OutcomeUnknown))
+                }
                 Either::Right(_) => Err(unanswered_in_time()),
             }
         })

@@ -46,5 +46,9 @@ pub trait ServerMechanism: Send + Sync + 'static {
     /// Checks the client's initial response, sends any challenges, and returns the name of the user.
     ///
     /// An error refuses the client. It is logged, and the client is told only that the login failed.
-    fn check(&self, initial: Vec<u8>, client: &mut Exchange<'_>) -> impl Future<Output = Result<String, BoxError>> + Send;
+    fn check(
+        &self,
+        initial: Vec<u8>,
+        client: &mut Exchange<'_>,
+    ) -> impl Future<Output = Result<String, BoxError>> + Send;
 }

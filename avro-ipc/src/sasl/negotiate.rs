@@ -78,11 +78,16 @@ pub(crate) async fn log_in(stream: &mut BoxStream, mechanism: Option<&dyn Erased
 }
 
 /// Lets a client in with one of `mechanisms`, and returns its user. With none, it lets an anonymous one in.
-pub(crate) async fn admit(stream: &mut BoxStream, mechanisms: &[Arc<dyn ErasedServer>]) -> Result<Option<String>, BoxError> {
+pub(crate) async fn admit(
+    stream: &mut BoxStream,
+    mechanisms: &[Arc<dyn ErasedServer>],
+) -> Result<Option<String>, BoxError> {
     let mut client = Exchange::new(stream);
     let (name, initial) = client.read_start().await?;
     let user = match mechanisms.iter().find(|mechanism| mechanism.registered_name().as_bytes() == name) {
-        Some(mechanism) => mechanism.run(initial, &mut client).await.map(Some).map_err(|error| (error, "the login failed".into())),
+        Some(mechanism) => {
+            mechanism.run(initial, &mut client).await.map(Some).map_err(|error| (error, "the login failed".into()))
+        }
         None if mechanisms.is_empty() && name == ANONYMOUS.as_bytes() => Ok(None),
         None => {
             let names: Vec<&str> = mechanisms.iter().map(|mechanism| mechanism.registered_name()).collect();

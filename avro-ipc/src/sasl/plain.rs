@@ -81,7 +81,11 @@ where
         if !acting_as.is_empty() && acting_as != user {
             return Err("a user may not act as another".into());
         }
-        if (self.0)(user.into(), password.into()).await { Ok(user.into()) } else { Err("wrong user name or password".into()) }
+        if (self.0)(user.into(), password.into()).await {
+            Ok(user.into())
+        } else {
+            Err("wrong user name or password".into())
+        }
     }
 }
 

@@ -55,7 +55,9 @@ enum Overdraft {
     Queued(BoxFuture<'static, Result<OwnedSemaphorePermit, AcquireError>>),
     Open(OwnedSemaphorePermit),
     /// The message is whole. The next overdraft waits until its memory is free, or they would add up.
-    Spent { _permit: OwnedSemaphorePermit },
+    Spent {
+        _permit: OwnedSemaphorePermit,
+    },
 }
 
 impl Account {

@@ -144,7 +144,8 @@ impl Driver {
     #[inline]
     fn has_room_for_a_call(&self) -> bool {
         // Where replies carry no ids, they must come in order.
-        let most = if self.framed.dialect.has_ids() { self.shared.options.settings.max_calls_per_connection } else { 1 };
+        let most =
+            if self.framed.dialect.has_ids() { self.shared.options.settings.max_calls_per_connection } else { 1 };
         self.reading != Reading::Ended
             && !self.scheduler.is_blocked()
             && self.scheduler.len() < most

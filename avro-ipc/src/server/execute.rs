@@ -59,7 +59,8 @@ impl Execution {
 /// Whether `service` can take a call, with a panic turned into an error.
 #[inline]
 pub(super) fn poll_ready(service: &mut BoxService, cx: &mut Context<'_>) -> Poll<Result<(), BoxError>> {
-    catch_unwind(AssertUnwindSafe(|| service.poll_ready(cx))).unwrap_or_else(|panic| Poll::Ready(Err(panicked(&*panic))))
+    catch_unwind(AssertUnwindSafe(|| service.poll_ready(cx)))
+        .unwrap_or_else(|panic| Poll::Ready(Err(panicked(&*panic))))
 }
 
 /// Ends a call that never reached the service.
@@ -76,7 +77,8 @@ fn conclude(span: &Span, result: Result<Response, BoxError>) -> Outcome {
     }
     result.map_err(|error| {
         // tower's own refusals give nothing away, and tell the caller what to do.
-        let is_towers = error.is::<tower::timeout::error::Elapsed>() || error.is::<tower::load_shed::error::Overloaded>();
+        let is_towers =
+            error.is::<tower::timeout::error::Elapsed>() || error.is::<tower::load_shed::error::Overloaded>();
         if is_towers { SystemError::new(error.to_string()) } else { SystemError::from_undeclared(error) }
     })
 }

@@ -63,15 +63,20 @@ pub(super) async fn respond<B: Body<Data = Bytes, Error: Into<BoxError>>>(
     request: http::Request<B>,
     visit: Option<Visit>,
 ) -> Result<http::Response<HttpBody>, Infallible> {
-    let (status, content_type, mut body, account) = match answer(&shared, request, visit.as_ref().map(Visit::peer)).await {
-        Ok((body, account)) => (StatusCode::OK, AVRO_BINARY, body, Some(account)),
-        Err(Refusal(status, reason)) => {
-            let text = HttpBody([Bytes::from(reason + "\n")].into());
-            (status, HeaderValue::from_static("text/plain; charset=utf-8"), text, None)
-        }
-    };
+    let (status, content_type, mut body, account) =
+        match answer(&shared, request, visit.as_ref().map(Visit::peer)).await {
+            Ok((body, account)) => (StatusCode::OK, AVRO_BINARY, body, Some(account)),
+            Err(Refusal(status, reason)) => {
+                let text = HttpBody([Bytes::from(reason + "\n")].into());
+                (status, HeaderValue::from_static("text/plain; charset=utf-8"), text, None)
+            }
+        };
     if let Some(last) = body.0.pop_back() {
-        body.0.push_back(Bytes::from_owner(LastChunk { bytes: last, _account: account, _visit: visit.map(Visit::replying) }));
+        body.0.push_back(Bytes::from_owner(LastChunk {
+            bytes: last,
+            _account: account,
+            _visit: visit.map(Visit::replying),
+        }));
     }
     let mut response = http::Response::new(body);
     *response.status_mut() = status;
@@ -118,8 +123,11 @@ async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
             request.extensions = head.extensions;
             request.extensions.insert(head.headers);
             let outcome;
-            (outcome, account) =
-                if is_one_way { run_detached(shared, request, account).await? } else { (run(shared, request).await, account) };
+            (outcome, account) = if is_one_way {
+                run_detached(shared, request, account).await?
+            } else {
+                (run(shared, request).await, account)
+            };
             audience.hear(outcome).map(|(reply_to, outcome)| (reply_to, Some(outcome)))
         }
     };
@@ -138,7 +146,10 @@ fn check(head: &http::request::Parts) -> Result<(), Refusal> {
     let content_type = head.headers.get(CONTENT_TYPE).map_or(&[][..], HeaderValue::as_bytes);
     let essence = content_type.split(|byte| *byte == b';').next().unwrap_or_default().trim_ascii();
     if !essence.eq_ignore_ascii_case(AVRO_BINARY.as_bytes()) {
-        return Err(Refusal(StatusCode::UNSUPPORTED_MEDIA_TYPE, "an Avro RPC call has the content type avro/binary".into()));
+        return Err(Refusal(
+            StatusCode::UNSUPPORTED_MEDIA_TYPE,
+            "an Avro RPC call has the content type avro/binary".into(),
+        ));
     }
     Ok(())
 }
@@ -194,6 +205,8 @@ async fn run(shared: &Shared, request: Request) -> Outcome {
 /// connection's messages in order.
 async fn run_detached(shared: &Arc<Shared>, request: Request, account: Account) -> Result<(Outcome, Account), Refusal> {
     let server = shared.clone();
-    let task = shared.detached.spawn(async move { Some((server.stopped.run_until_cancelled(run(&server, request)).await?, account)) });
+    let task = shared
+        .detached
+        .spawn(async move { Some((server.stopped.run_until_cancelled(run(&server, request)).await?, account)) });
     task.await.ok().flatten().ok_or_else(|| Refusal(StatusCode::SERVICE_UNAVAILABLE, "the server has stopped".into()))
 }

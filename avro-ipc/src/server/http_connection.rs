@@ -34,9 +34,10 @@ pub(super) async fn serve(
     let (reads, writes, visits) = (activity.clone(), activity.clone(), activity.clone());
     let stream = InspectReader::new(stream, move |bytes| reads.counts.lock().read += bytes.len());
     let stream = TokioIo::new(InspectWriter::new(stream, move |bytes| writes.counts.lock().written += bytes.len()));
-    let service = service_fn(move |request: hyper::Request<hyper::body::Incoming>| -> crate::call::BoxFuture<'static, _> {
-        Box::pin(http::respond(shared.clone(), request, Some(Visit::new(&visits))))
-    });
+    let service =
+        service_fn(move |request: hyper::Request<hyper::body::Incoming>| -> crate::call::BoxFuture<'static, _> {
+            Box::pin(http::respond(shared.clone(), request, Some(Visit::new(&visits))))
+        });
     let mut watch = Watch {
         activity,
         head_pace: (!is_http2).then(|| Pace::new(settings.min_rate)),

@@ -29,7 +29,8 @@ impl Intake {
 
     /// What to tell a client of this library when the connection stops reading. Others would take it for a reply.
     pub(super) fn goodbye(&self) -> Option<Goodbye> {
-        let is_understood = self.dialect.has_ids() && self.session.as_ref().is_some_and(|session| session.wants_goodbye);
+        let is_understood =
+            self.dialect.has_ids() && self.session.as_ref().is_some_and(|session| session.wants_goodbye);
         is_understood.then_some(Goodbye { messages_read: self.messages_read })
     }
 
@@ -39,10 +40,15 @@ impl Intake {
         // Java ends a call that has no parameters with a second terminator.
         if frame.message.is_empty() {
             self.empties += 1;
-            return if self.empties > MAX_EMPTIES { Err(FramingError::TooManyEmpties.into()) } else { Ok(Action::Nothing) };
+            return if self.empties > MAX_EMPTIES {
+                Err(FramingError::EndlessEmpties.into())
+            } else {
+                Ok(Action::Nothing)
+            };
         }
         self.empties = 0;
-        let arrival = Arrival { id: frame.id, peer: Some(&self.peer), now, always_replies: self.dialect == Dialect::Yaq };
+        let arrival =
+            Arrival { id: frame.id, peer: Some(&self.peer), now, always_replies: self.dialect == Dialect::Yaq };
         if let Some(session) = &self.session {
             self.messages_read += 1;
             return Ok(responder.accept(session, frame.message, arrival));

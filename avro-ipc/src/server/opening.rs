@@ -32,7 +32,12 @@ struct Opened {
 }
 
 /// Runs one connection to its end.
-pub(super) async fn serve(shared: Arc<Shared>, stream: BoxStream, address: Option<SocketAddr>, presence: Arc<Presence>) {
+pub(super) async fn serve(
+    shared: Arc<Shared>,
+    stream: BoxStream,
+    address: Option<SocketAddr>,
+    presence: Arc<Presence>,
+) {
     let mut peer = Peer { address, ..Peer::default() };
     // The boxes keep what a connection needs only at first, or only in another dialect, out of its lasting memory.
     let opened = Box::pin(open_in_time(&shared.options, stream, &mut peer, &presence)).await;
@@ -40,7 +45,9 @@ pub(super) async fn serve(shared: Arc<Shared>, stream: BoxStream, address: Optio
         Ok(Opened { stream, dialect: Dialect::Http, start }) => {
             Box::pin(http_connection::serve(shared, stream, start.starts_with(b"PRI "), Arc::new(peer), presence)).await
         }
-        Ok(Opened { stream, dialect, .. }) => Box::pin(driver::serve(shared, stream, dialect, Arc::new(peer), presence)).await,
+        Ok(Opened { stream, dialect, .. }) => {
+            Box::pin(driver::serve(shared, stream, dialect, Arc::new(peer), presence)).await
+        }
         Err(error) => Err(error),
     };
     if let Err(error) = outcome {
@@ -48,7 +55,12 @@ pub(super) async fn serve(shared: Arc<Shared>, stream: BoxStream, address: Optio
     }
 }
 
-async fn open_in_time(options: &Options, stream: BoxStream, peer: &mut Peer, presence: &Presence) -> Result<Opened, BoxError> {
+async fn open_in_time(
+    options: &Options,
+    stream: BoxStream,
+    peer: &mut Peer,
+    presence: &Presence,
+) -> Result<Opened, BoxError> {
     let limit = options.settings.connect_timeout;
     let stopped = poll_fn(|cx| presence.check(cx).map_or(Poll::Pending, Poll::Ready));
     match select(pin!(timeout(limit, open(options, stream, peer))), stopped).await {

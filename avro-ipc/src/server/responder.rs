@@ -127,7 +127,11 @@ impl Responder {
     }
 
     /// Takes a message that starts with a handshake. There is no session if the client must send its protocol first.
-    pub(super) fn greet(&self, mut message: Bytes, arrival: Arrival<'_>) -> Result<(Option<Session>, Action), DecodeError> {
+    pub(super) fn greet(
+        &self,
+        mut message: Bytes,
+        arrival: Arrival<'_>,
+    ) -> Result<(Option<Session>, Action), DecodeError> {
         let mut reader = Reader::new(&message);
         let request: HandshakeRequest<'_> = reader.field("handshake")?;
         let session = self.identify(&request).map(|version| Session {

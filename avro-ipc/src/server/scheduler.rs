@@ -132,7 +132,11 @@ impl Scheduler {
         self.next_expiry = None;
         if let Err(error) = turn {
             self.leave_queues();
-            return Poll::Ready(Some(self.account_for(Finished { audience, outcome: execute::fail(&request, error), size })));
+            return Poll::Ready(Some(self.account_for(Finished {
+                audience,
+                outcome: execute::fail(&request, error),
+                size,
+            })));
         }
 
         let (message, habits) = (request.message, &self.shared.habits);

@@ -8,8 +8,8 @@ use tokio::io::{AsyncReadExt, AsyncWrite, AsyncWriteExt};
 use tokio::time::timeout;
 use tokio_util::io::poll_read_buf;
 
-use super::{BoxStream, Stream};
 use super::pace::Pace;
+use super::{BoxStream, Stream};
 use crate::Dialect;
 use crate::settings::Settings;
 use crate::wire::buffers;

@@ -25,6 +25,7 @@ pub(crate) fn tune(socket: &TcpStream, keepalive: Duration) -> io::Result<()> {
     socket.set_nodelay(true)?;
     // Linux takes whole seconds, in this range.
     let in_range = |time: Duration| time.clamp(Duration::from_secs(1), Duration::from_secs(32_767));
-    let probes = TcpKeepalive::new().with_time(in_range(keepalive)).with_interval(in_range(keepalive / 4)).with_retries(4);
+    let probes =
+        TcpKeepalive::new().with_time(in_range(keepalive)).with_interval(in_range(keepalive / 4)).with_retries(4);
     SockRef::from(socket).set_tcp_keepalive(&probes)
 }

@@ -23,7 +23,7 @@ pub(crate) enum FramingError {
     #[error("a message claims {0} buffers, too many for max_message_size")]
     TooManyBuffers(u32),
     #[error("more than {MAX_EMPTIES} empty buffers came in a row")]
-    TooManyEmpties,
+    EndlessEmpties,
 }
 
 /// Finds the messages in a stream of bytes, however it is cut.
@@ -130,7 +130,7 @@ impl Deframer {
         }
         self.empties = if length == 0 { self.empties + 1 } else { 0 };
         if self.empties > MAX_EMPTIES {
-            return Err(FramingError::TooManyEmpties);
+            return Err(FramingError::EndlessEmpties);
         }
         self.buffers_left = self.buffers_left.map(|left| left - 1);
         self.next = Part::Data { missing: length };

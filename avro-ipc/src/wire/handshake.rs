@@ -85,7 +85,8 @@ impl Encode for HandshakeResponse<'_> {
 impl<'a> Decode<'a> for HandshakeResponse<'a> {
     fn read(reader: &mut Reader<'a>) -> Result<Self, DecodeError> {
         let response = Self {
-            outcome: [Match::Both, Match::Client, Match::None][reader.index(3).map_err(|error| error.in_field("match"))?],
+            outcome: [Match::Both, Match::Client, Match::None]
+                [reader.index(3).map_err(|error| error.in_field("match"))?],
             server_protocol: reader.field("serverProtocol")?,
             server_hash: reader.field::<Option<[u8; 16]>>("serverHash")?.map(Into::into),
         };

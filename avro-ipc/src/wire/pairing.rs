@@ -86,7 +86,13 @@ impl Pairing {
 
     /// Rewrites one datum in the receiving side's schema.
     #[inline]
-    pub(crate) fn resolve(&self, local: usize, flow: Flow, data: Payload, settings: &Settings) -> Result<Payload, String> {
+    pub(crate) fn resolve(
+        &self,
+        local: usize,
+        flow: Flow,
+        data: Payload,
+        settings: &Settings,
+    ) -> Result<Payload, String> {
         let Some(plan) = self.plan(local, flow)? else { return Ok(data) };
         let data = data.into_bytes();
         let mut writer = Writer::with_capacity(data.len().min(4096) + 64);

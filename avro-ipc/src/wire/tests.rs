@@ -78,7 +78,8 @@ fn the_outbox_yields_its_messages_however_little_each_write_takes() {
 
 #[test]
 fn a_message_may_have_the_largest_size_and_no_more() {
-    let message = |size: u32| [numbers(&[7, 2, 60]), vec![0; 60], numbers(&[size - 60]), vec![0; size as usize - 60]].concat();
+    let message =
+        |size: u32| [numbers(&[7, 2, 60]), vec![0; 60], numbers(&[size - 60]), vec![0; size as usize - 60]].concat();
     assert_eq!(deframe(Dialect::Netty, 100, [&message(100)[..]]).unwrap().len(), 1);
     assert_eq!(deframe(Dialect::Netty, 100, [&message(101)[..]]), Err(FramingError::TooLarge(100)));
 }
@@ -89,7 +90,7 @@ fn empty_claims_are_refused_or_cost_nothing() {
     assert_eq!(refusal(numbers(&[1, u32::MAX])), Some(FramingError::TooManyBuffers(u32::MAX)));
     let empties = |count: u32| [numbers(&[1, count]), vec![0; 4 * count as usize]].concat();
     assert_eq!(refusal(empties(MAX_EMPTIES)), None);
-    assert_eq!(refusal(empties(MAX_EMPTIES + 1)), Some(FramingError::TooManyEmpties));
+    assert_eq!(refusal(empties(MAX_EMPTIES + 1)), Some(FramingError::EndlessEmpties));
 
     let mut deframer = Deframer::new(Dialect::Socket, 64 << 20);
     assert_eq!(deframer.next(&mut &[numbers(&[64 << 20]), vec![1; 10]].concat()[..]), Ok(None));

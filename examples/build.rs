@@ -1,0 +1,8 @@
+//! Generates each example's protocol as an output of its own. With one output, `avro_build::compile(path)` is enough.
+
+fn main() -> Result<(), avro_build::Error> {
+    for (output, file) in [("hello", "hello.avpr"), ("shelf", "shelf/v2.avpr")] {
+        avro_build::Config::new().output(output).compile([format!("../protocols/{file}")])?;
+    }
+    Ok(())
+}
