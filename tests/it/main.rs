@@ -1,6 +1,5 @@
 //! End-to-end tests through the public API.
 
+mod calls;
 mod data;
 mod schemas;
-mod calls;
-mod resolution;

@@ -14,8 +14,8 @@ pub mod v2 {
 pub mod cases;
 pub mod random;
 pub mod schemas;
+pub mod shelf;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/schemas.md")]
 struct Schemas;
-pub mod shelf;
