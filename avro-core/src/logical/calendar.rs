@@ -40,6 +40,7 @@ pub(super) struct Clock {
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rounding {
     Refuse,
+    #[cfg(feature = "serde")]
     Down,
 }
 

@@ -15,8 +15,6 @@
 //! # Ok::<(), avro_core::logical::LogicalError>(())
 //! ```
 
-#![allow(dead_code, unused_imports)]
-
 mod calendar;
 mod decimal;
 mod duration;
@@ -44,4 +42,4 @@ pub use self::time::{
 };
 pub use self::uuid::{FixedUuid, Uuid};
 #[cfg(feature = "serde")]
-pub(crate) use self::{calendar::Rounding, text::write_rounded_text};
+pub(crate) use self::{calendar::Rounding, text::write_rounded_text, with_serde::CLOCK_MARK};

@@ -17,6 +17,9 @@ macro_rules! clocks {
 
         impl $type {
             pub(super) const CLOCK: Clock = Clock { name: $name, form: Form::$form, unit: $unit };
+            /// See [`CLOCK_MARK`](super::CLOCK_MARK).
+            #[cfg(feature = "serde")]
+            pub(super) const MARKED_NAME: &str = concat!("avro:", $name);
         }
 
         impl Encode for $type {

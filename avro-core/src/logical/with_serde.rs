@@ -12,6 +12,9 @@ use super::{
     LocalTimestampNanos, LogicalError, TimeMicros, TimeMillis, TimestampMicros, TimestampMillis, TimestampNanos, Uuid,
 };
 
+/// Starts the name of the newtype around a count, which ends with its logical type. A schema can then check the unit.
+pub(crate) const CLOCK_MARK: &str = "avro:";
+
 /// What a logical type is read from besides its text.
 trait Forms: FromStr<Err = LogicalError> {
     const EXPECTED: &str;
@@ -27,7 +30,7 @@ trait Forms: FromStr<Err = LogicalError> {
 
 struct AnyForm<T>(PhantomData<T>);
 
-impl<T: Forms> Visitor<'_> for AnyForm<T> {
+impl<'de, T: Forms> Visitor<'de> for AnyForm<T> {
     type Value = T;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -51,20 +54,25 @@ impl<T: Forms> Visitor<'_> for AnyForm<T> {
         self.visit_str(&number.to_string())
     }
 
+    #[inline]
+    fn visit_newtype_struct<D: Deserializer<'de>>(self, count: D) -> Result<T, D::Error> {
+        self.visit_i64(i64::deserialize(count)?)
+    }
+
     fn visit_bytes<E: Error>(self, bytes: &[u8]) -> Result<T, E> {
         T::from_slice(bytes).ok_or_else(|| E::invalid_value(Unexpected::Bytes(bytes), &self))
     }
 }
 
 macro_rules! deserialize {
-    ($type:ty, $compact:ident $(, $($generics:tt)*)?) => {
+    ($type:ty, $compact:ident($($name:expr)?) $(, $($generics:tt)*)?) => {
         impl<'de, $($($generics)*)?> Deserialize<'de> for $type {
             #[inline]
             fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
                 if deserializer.is_human_readable() {
                     deserializer.deserialize_any(AnyForm(PhantomData))
                 } else {
-                    deserializer.$compact(AnyForm(PhantomData))
+                    deserializer.$compact($($name,)? AnyForm(PhantomData))
                 }
             }
         }
@@ -72,12 +80,17 @@ macro_rules! deserialize {
 }
 
 macro_rules! clocks {
-    ($compact:ident: $($type:ident),*) => {$(
+    ($($type:ident),*) => {$(
         impl Serialize for $type {
             #[inline]
             fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-                let has_text = serializer.is_human_readable() && Self::CLOCK.nanos(self.0.into()).is_some();
-                if has_text { serializer.collect_str(self) } else { self.0.serialize(serializer) }
+                if !serializer.is_human_readable() {
+                    return serializer.serialize_newtype_struct(Self::MARKED_NAME, &i64::from(self.0));
+                }
+                match Self::CLOCK.nanos(self.0.into()) {
+                    Some(_) => serializer.collect_str(self),
+                    None => self.0.serialize(serializer),
+                }
             }
         }
 
@@ -90,13 +103,12 @@ macro_rules! clocks {
             }
         }
 
-        deserialize!($type, $compact);
+        deserialize!($type, deserialize_newtype_struct(Self::MARKED_NAME));
     )*};
 }
 
-clocks!(deserialize_i32: Date, TimeMillis);
-clocks!(deserialize_i64: TimeMicros, TimestampMillis, TimestampMicros, TimestampNanos);
-clocks!(deserialize_i64: LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos);
+clocks!(Date, TimeMillis, TimeMicros, TimestampMillis, TimestampMicros, TimestampNanos);
+clocks!(LocalTimestampMillis, LocalTimestampMicros, LocalTimestampNanos);
 
 macro_rules! fixed {
     ($type:ident, $expected:literal, $to_bytes:expr, $from_bytes:expr) => {
@@ -114,7 +126,7 @@ macro_rules! fixed {
             }
         }
 
-        deserialize!($type, deserialize_bytes);
+        deserialize!($type, deserialize_bytes());
     };
 }
 
@@ -142,7 +154,7 @@ macro_rules! decimal {
             }
         }
 
-        deserialize!($type, deserialize_str $(, $($generics)*)?);
+        deserialize!($type, deserialize_str() $(, $($generics)*)?);
     };
 }
 

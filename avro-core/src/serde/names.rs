@@ -60,6 +60,15 @@ pub(super) fn variant_for(symbols: &Enum, symbol: &str, variants: &[&'static str
     variants.iter().find(|variant| same(variant, symbol)).or_else(|| variants.iter().find(unclaimed)).copied()
 }
 
+/// A quick test for a variant that stands in its branch's place and bears its name, as nearly all do.
+#[inline(always)]
+pub(super) fn plainly_names(variant: &str, branch: &Node) -> bool {
+    match branch.kind.name() {
+        Some(name) => same(variant, name.short()),
+        None => variant.eq_ignore_ascii_case(branch.kind.type_name()),
+    }
+}
+
 /// Finds the candidate whose Rust name best names its branch.
 pub(super) fn best_named<'a, T>(candidates: impl Iterator<Item = (T, &'a str, &'a Node)> + Clone) -> Option<T> {
     let find = |names: fn(&str, &Node) -> bool| candidates.clone().find(|(_, name, branch)| names(name, branch));
@@ -68,6 +77,11 @@ pub(super) fn best_named<'a, T>(candidates: impl Iterator<Item = (T, &'a str, &'
         .or_else(|| find(|name, branch| alike(name, branch.kind.label())))
         .or_else(|| find(|name, branch| alike(name, short_name(branch))))
         .map(|(candidate, ..)| candidate)
+}
+
+/// Whether a count of the logical type `clock` keeps its meaning as `node`.
+pub(super) fn has_unit_of(clock: &str, node: &Node) -> bool {
+    node.logical_type.is_none_or(|logical_type| same(logical_type.name(), clock))
 }
 
 fn short_name(branch: &Node) -> &str {

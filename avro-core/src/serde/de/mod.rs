@@ -11,8 +11,10 @@ use serde::de::value::SeqDeserializer;
 use serde::de::{Error as _, Visitor};
 
 use self::access::{Entries, Fields, Items};
+use super::names::has_unit_of;
 use crate::binary::Reader;
-use crate::logical::{Underlying, push_text};
+use crate::describe::type_of;
+use crate::logical::{CLOCK_MARK, Underlying, push_text};
 use crate::schema::{Kind, LogicalType, Node, NodeId, Union};
 use crate::skip::{charge_if_empty, skip};
 use crate::{DecodeError, DecodeErrorKind, Schema};
@@ -288,7 +290,17 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
     }
 
     #[inline]
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &'static str, visitor: V) -> Result<V::Value, Error> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        mut self,
+        name: &'static str,
+        visitor: V,
+    ) -> Result<V::Value, Error> {
+        if let Some(clock) = name.strip_prefix(CLOCK_MARK) {
+            self = self.chosen()?;
+            if !has_unit_of(clock, self.node()) {
+                return Err(Error::custom(format_args!("expected {clock}, found {}", type_of(self.schema, self.id))));
+            }
+        }
         visitor.visit_newtype_struct(self)
     }
 

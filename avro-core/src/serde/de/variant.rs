@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer as _};
 use super::{Deserializer, Error};
 use crate::describe::type_of;
 use crate::schema::{Kind, Node, Union};
-use crate::serde::names::{best_named, same, variant_for};
+use crate::serde::names::{best_named, plainly_names, same, variant_for};
 
 pub(super) struct Variant<'a, 'de> {
     name: &'a str,
@@ -29,19 +29,26 @@ impl<'a, 'de> Deserializer<'a, 'de> {
                 }
             }
             Kind::String => self.reader.str()?,
-            _ => return self.variant_with_content(variants),
+            Kind::Union(union) => {
+                let index = self.reader.index(union.branches.len())?;
+                let positional = self.variant_at(union, index, variants);
+                let branch = Self { id: union.branches[index], ..self };
+                return match positional {
+                    Some(name) if plainly_names(name, branch.node()) => Ok(Variant { name, content: Some(branch) }),
+                    _ => branch.search_for_variant(variants, positional),
+                };
+            }
+            _ => return self.search_for_variant(variants, None),
         };
         Ok(Variant { name, content: None })
     }
 
     #[inline(never)]
-    fn variant_with_content(mut self, variants: &'static [&'static str]) -> Result<Variant<'a, 'de>, Error> {
-        let mut positional = None;
-        if let Kind::Union(union) = &self.node().kind {
-            let index = self.reader.index(union.branches.len())?;
-            positional = self.variant_at(union, index, variants);
-            self.id = union.branches[index];
-        }
+    fn search_for_variant(
+        self,
+        variants: &'static [&'static str],
+        positional: Option<&'static str>,
+    ) -> Result<Variant<'a, 'de>, Error> {
         let branch = self.node();
         let name = match best_named(variants.iter().map(|&variant| (variant, variant, branch))) {
             Some(named) => named,
@@ -55,6 +62,7 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     }
 
     /// The variant in a branch's place, if the enum has one for each branch or for each but null.
+    #[inline]
     fn variant_at(&self, union: &Union, index: usize, variants: &[&'static str]) -> Option<&'static str> {
         if variants.len() == union.branches.len() {
             return Some(variants[index]);

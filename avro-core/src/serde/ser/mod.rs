@@ -15,6 +15,7 @@ use self::sequence::{Items, Tuple};
 use super::names::same;
 use crate::binary::Writer;
 use crate::describe::type_of_node;
+use crate::logical::CLOCK_MARK;
 use crate::schema::{Kind, Node, NodeId, Properties};
 use crate::{EncodeError, Schema};
 
@@ -222,8 +223,11 @@ impl<'a> serde::Serializer for Serializer<'a> {
     }
 
     #[inline(always)]
-    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, _: &'static str, value: &T) -> Result<(), Stop> {
-        value.serialize(self)
+    fn serialize_newtype_struct<T: Serialize + ?Sized>(self, name: &'static str, value: &T) -> Result<(), Stop> {
+        value.serialize(match name.strip_prefix(CLOCK_MARK) {
+            Some(clock) => self.clock(clock)?,
+            None => self,
+        })
     }
 
     #[inline]

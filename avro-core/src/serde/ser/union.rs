@@ -7,7 +7,7 @@ use super::scalar::Scalar;
 use super::{Serializer, Stop};
 use crate::EncodeError;
 use crate::schema::{Kind, Node, Union};
-use crate::serde::names::{best_named, symbol_for};
+use crate::serde::names::{best_named, has_unit_of, plainly_names, symbol_for};
 
 impl<'a> Serializer<'a> {
     pub(super) fn prefers_text(&self, union: &Union) -> bool {
@@ -28,7 +28,21 @@ impl<'a> Serializer<'a> {
     }
 
     /// Moves on to the branch that a variant stands for. Outside a union the variant leaves no trace.
+    #[inline]
     pub(super) fn variant(self, position: u32, variant: &'a str) -> Result<Self, EncodeError> {
+        // Inside `Some`, the likely place is after a leading null.
+        let index = position as usize + usize::from(self.is_optional);
+        if let Kind::Union(union) = &self.node.kind
+            && let Some(&branch) = union.branches.get(index)
+            && plainly_names(variant, &self.schema[branch])
+        {
+            return Ok(self.enter(index, branch));
+        }
+        self.search_for_variant(position, variant)
+    }
+
+    #[inline(never)]
+    fn search_for_variant(self, position: u32, variant: &'a str) -> Result<Self, EncodeError> {
         match &self.node.kind {
             Kind::Union(union) => {
                 if let Some(index) = self.branch_named(union, variant).or_else(|| self.branch_at(union, position)) {
@@ -63,6 +77,25 @@ impl<'a> Serializer<'a> {
             Some(index) if is_unit(&index) => self.enter(index, union.branches[index]).unit_struct(variant),
             Some(index) => self.enter(index, union.branches[index]).scalar(Scalar::Symbol(variant)),
             None => self.scalar(Scalar::Symbol(variant)),
+        }
+    }
+
+    /// Moves on to a type that takes a count of the logical type `clock`.
+    #[inline]
+    pub(super) fn clock(self, clock: &'a str) -> Result<Self, EncodeError> {
+        let takes = |node: &Node| matches!(node.kind, Kind::Int | Kind::Long) && has_unit_of(clock, node);
+        match &self.node.kind {
+            Kind::Union(union) => {
+                let candidates = self.branches(union).filter(|(_, branch)| takes(branch));
+                match candidates
+                    .max_by_key(|(_, branch)| (branch.logical_type.is_some(), matches!(branch.kind, Kind::Long)))
+                {
+                    Some((index, _)) => Ok(self.enter(index, union.branches[index])),
+                    None => Err(self.mismatch(clock)),
+                }
+            }
+            _ if takes(self.node) => Ok(self),
+            _ => Err(self.mismatch(clock)),
         }
     }
 
