@@ -5,6 +5,7 @@ use super::input::Input;
 use super::{Codec, ReadError, ReadErrorKind, SyncMarker};
 use crate::Schema;
 use crate::binary::Writer;
+use crate::schema::Parser;
 
 const MAGIC: &[u8; 4] = b"Obj\x01";
 const SCHEMA_KEY: &str = "avro.schema";
@@ -73,7 +74,10 @@ impl Header {
         let codec = codec.map_err(|error| ReadError::new(ReadErrorKind::UnsupportedCodec, 0, error))?;
         let text = metadata.get(SCHEMA_KEY).ok_or_else(|| input.error(ReadErrorKind::Invalid, "it has no schema"))?;
         // A doc in another encoding must not keep the data from being read.
-        let schema = Schema::parse_writer(&String::from_utf8_lossy(text))
+        let schema = Parser::new()
+            .lenient()
+            .max_text_size(max_size)
+            .parse(&String::from_utf8_lossy(text))
             .map_err(|error| ReadError::new(ReadErrorKind::Invalid, 0, error))?;
         Ok(Self { schema, codec, metadata, sync_marker })
     }
