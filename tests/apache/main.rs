@@ -1,5 +1,6 @@
 //! Checks against the test data of the Apache Avro repository, read in place.
 
+mod container;
 mod schemas;
 
 /// The place of a file or folder in the test data.

@@ -1,5 +1,8 @@
 //! End-to-end tests through the public API.
 
 mod calls;
+mod container;
 mod data;
+mod logical_types;
 mod schemas;
+mod serde_types;

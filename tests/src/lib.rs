@@ -19,3 +19,15 @@ pub mod shelf;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/schemas.md")]
 struct Schemas;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/files.md")]
+struct Files;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/logical-types.md")]
+struct LogicalTypes;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/serde.md")]
+struct Serde;
