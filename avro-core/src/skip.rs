@@ -46,20 +46,36 @@ pub(crate) fn charge_if_empty(kind: &Kind, reader: &mut Reader<'_>) -> Result<()
     Ok(())
 }
 
+#[inline]
+pub(crate) fn skip(schema: &Schema, node: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    pass::<true>(schema, node, reader)
+}
+
+/// Passes over a string, and returns its bytes.
+#[cfg_attr(not(debug_assertions), inline(always))]
+pub(crate) fn text<'a, const CHECK_TEXT: bool>(reader: &mut Reader<'a>) -> Result<&'a [u8], DecodeError> {
+    if CHECK_TEXT { reader.str().map(str::as_bytes) } else { reader.slice() }
+}
+
+/// As [`skip`], but it can leave the check for UTF-8 to whoever reads the value next.
 // An unoptimised build would pay for the inlined reader in each frame of the recursion.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(crate) fn skip(schema: &Schema, node: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+pub(crate) fn pass<const CHECK_TEXT: bool>(
+    schema: &Schema,
+    node: NodeId,
+    reader: &mut Reader<'_>,
+) -> Result<(), DecodeError> {
     match &schema[node].kind {
-        Kind::Array(items) => array(schema, *items, reader),
-        Kind::Map(values) => map(schema, *values, reader),
-        Kind::Record(fields) => record(schema, fields, reader),
-        Kind::Union(union) => branch(schema, &union.branches, reader),
-        kind => scalar(kind, reader),
+        Kind::Array(items) => array::<CHECK_TEXT>(schema, *items, reader),
+        Kind::Map(values) => map::<CHECK_TEXT>(schema, *values, reader),
+        Kind::Record(fields) => record::<CHECK_TEXT>(schema, fields, reader),
+        Kind::Union(union) => branch::<CHECK_TEXT>(schema, &union.branches, reader),
+        kind => scalar::<CHECK_TEXT>(kind, reader),
     }
 }
 
 #[cfg_attr(not(debug_assertions), inline(always))]
-fn scalar(kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+fn scalar<const CHECK_TEXT: bool>(kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
     match kind {
         Kind::Boolean => reader.boolean().map(drop),
         Kind::Int => reader.int().map(drop),
@@ -67,7 +83,7 @@ fn scalar(kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
         Kind::Float => reader.float().map(drop),
         Kind::Double => reader.double().map(drop),
         Kind::Bytes => reader.slice().map(drop),
-        Kind::String => reader.str().map(drop),
+        Kind::String => text::<CHECK_TEXT>(reader).map(drop),
         Kind::Enum(symbols) => reader.index(symbols.symbols.len()).map(drop),
         Kind::Fixed(fixed) if fixed.size > 0 => reader.take(fixed.size).map(drop),
         _ => charge_if_empty(kind, reader),
@@ -75,28 +91,36 @@ fn scalar(kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
 }
 
 #[inline(never)]
-fn branch(schema: &Schema, branches: &[NodeId], reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+fn branch<const CHECK_TEXT: bool>(
+    schema: &Schema,
+    branches: &[NodeId],
+    reader: &mut Reader<'_>,
+) -> Result<(), DecodeError> {
     let branch = branches[reader.index(branches.len())?];
-    if matches!(schema[branch].kind, Kind::Null) { Ok(()) } else { skip(schema, branch, reader) }
+    if matches!(schema[branch].kind, Kind::Null) { Ok(()) } else { pass::<CHECK_TEXT>(schema, branch, reader) }
 }
 
 #[inline(never)]
-fn record(schema: &Schema, record: &Record, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+fn record<const CHECK_TEXT: bool>(
+    schema: &Schema,
+    record: &Record,
+    reader: &mut Reader<'_>,
+) -> Result<(), DecodeError> {
     walk_record(reader, |reader| {
         for field in &record.fields {
-            skip(schema, field.node, reader).map_err(|error| error.in_field(&field.name))?;
+            pass::<CHECK_TEXT>(schema, field.node, reader).map_err(|error| error.in_field(&field.name))?;
         }
         Ok(())
     })
 }
 
 #[inline(never)]
-fn array(schema: &Schema, items: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+fn array<const CHECK_TEXT: bool>(schema: &Schema, items: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
     reader.collection(|reader| {
         let mut done = 0;
         while let count @ 1.. = reader.block(0)? {
             for item in in_bulk(&schema[items].kind, count, reader)..count {
-                skip(schema, items, reader).map_err(|error| error.in_item(done + item))?;
+                pass::<CHECK_TEXT>(schema, items, reader).map_err(|error| error.in_item(done + item))?;
             }
             done += count;
         }
@@ -105,13 +129,14 @@ fn array(schema: &Schema, items: NodeId, reader: &mut Reader<'_>) -> Result<(), 
 }
 
 #[inline(never)]
-fn map(schema: &Schema, values: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+fn map<const CHECK_TEXT: bool>(schema: &Schema, values: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
     reader.collection(|reader| {
         while let count @ 1.. = reader.block(0)? {
             for _ in 0..count {
-                let key = reader.str()?;
+                let key = text::<CHECK_TEXT>(reader)?;
                 if !matches!(schema[values].kind, Kind::Null) {
-                    skip(schema, values, reader).map_err(|error| error.in_key(key))?;
+                    pass::<CHECK_TEXT>(schema, values, reader)
+                        .map_err(|error| error.in_key(&String::from_utf8_lossy(key)))?;
                 }
             }
         }
@@ -128,23 +153,28 @@ fn in_bulk(kind: &Kind, count: usize, reader: &mut Reader<'_>) -> usize {
         Kind::Float => of_size(4),
         Kind::Double => of_size(8),
         Kind::Fixed(fixed) => of_size(fixed.size),
-        Kind::Long => short_longs(reader.rest(), count),
+        Kind::Long => valid_longs(reader.rest(), count),
         _ => return 0,
     };
     if reader.take(len).is_ok() { items } else { 0 }
 }
 
-/// The count and the length of a run of up to `count` varints, each too short to overflow a long.
-fn short_longs(input: &[u8], count: usize) -> (usize, usize) {
+/// The count and the length of a run of up to `count` valid longs, found eight bytes at a time.
+fn valid_longs(input: &[u8], count: usize) -> (usize, usize) {
     const LOW_BITS: u64 = 0x0101_0101_0101_0101;
     let (mut items, mut scanned, mut unfinished) = (0, 0, 0);
     for word in input.as_chunks().0 {
-        let ends = !u64::from_le_bytes(*word) >> 7 & LOW_BITS;
+        let word = u64::from_le_bytes(*word);
+        let ends = !word >> 7 & LOW_BITS;
         let ended = (ends.wrapping_mul(LOW_BITS) >> 56) as usize;
-        if ends == 0 || items + ended > count || unfinished + ends.trailing_zeros() as usize / 8 > 8 {
+        // Only the number that began in an earlier word can be too long. A tenth byte has room for one bit.
+        let continued = unfinished + ends.trailing_zeros() as usize / 8;
+        let has_high_bits = word & ((ends & ends.wrapping_neg()) * 0xfe) != 0;
+        if items + ended > count || continued + usize::from(has_high_bits) > 9 {
             break;
         }
-        (items, scanned, unfinished) = (items + ended, scanned + 8, ends.leading_zeros() as usize / 8);
+        unfinished = if ends == 0 { continued } else { ends.leading_zeros() as usize / 8 };
+        (items, scanned) = (items + ended, scanned + 8);
     }
     (items, scanned - unfinished)
 }

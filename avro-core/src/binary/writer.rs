@@ -226,6 +226,19 @@ impl Writer {
         &mut self.buffer
     }
 
+    /// Appends the first `len` of `bytes`. For a few, copying a whole window and cutting it back beats calling `memcpy`.
+    #[inline(always)]
+    pub(crate) fn prefix(&mut self, bytes: &[u8], len: usize) {
+        match bytes.first_chunk::<16>() {
+            Some(window) if len <= window.len() => {
+                let end = self.buffer.len() + len;
+                self.fixed(window);
+                self.buffer.truncate(end);
+            }
+            _ => self.fixed(&bytes[..len]),
+        }
+    }
+
     /// Appends bytes that the compiler can copy in bulk.
     #[inline(always)]
     pub(super) fn extend(&mut self, bytes: impl Iterator<Item = u8>) {

@@ -67,7 +67,8 @@ impl Codec {
     /// # Errors
     /// As [`print`](Self::print), and if bytes are left over.
     pub fn to_json(&self, bytes: &[u8]) -> Result<String, DecodeError> {
-        let (mut reader, mut json) = (Reader::new(bytes).with_limits(self.limits), String::new());
+        let (mut reader, mut json) =
+            (Reader::new(bytes).with_limits(self.limits), String::with_capacity(64 + 3 * bytes.len()));
         self.print(&mut reader, &mut json)?;
         reader.finish()?;
         Ok(json)
@@ -78,7 +79,7 @@ impl Codec {
     /// # Errors
     /// As [`parse`](Self::parse).
     pub fn to_binary(&self, json: &str) -> Result<Vec<u8>, ParseError> {
-        let mut writer = Writer::new();
+        let mut writer = Writer::with_capacity(16 + json.len() / 2);
         self.parse(json, &mut writer)?;
         Ok(writer.into_vec())
     }
@@ -88,7 +89,7 @@ impl Codec {
     /// # Errors
     /// If the value does not fit the schema, or passes a limit.
     pub fn encode(&self, value: &impl ToAvro) -> Result<String, EncodeError> {
-        let mut writer = Writer::new();
+        let mut writer = Writer::with_capacity(512);
         value.to_avro(&self.schema, &mut writer)?;
         self.to_json(writer.as_slice()).map_err(EncodeError::new)
     }

@@ -28,7 +28,7 @@ pub(super) enum Misfit {
 
 impl<'a> Scalar<'a> {
     /// Reads a value that starts with `token`, which opens no array or object.
-    #[inline]
+    #[inline(always)]
     pub(super) fn read(token: Token, scanner: &mut Scanner<'a>) -> Result<Self, SyntaxError> {
         match token {
             Token::String => scanner.string().map(Self::Text),
@@ -39,7 +39,7 @@ impl<'a> Scalar<'a> {
     }
 
     /// Writes this as a value of `node`. A failure may leave bytes behind.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn write(&self, node: &Node, style: Style, writer: &mut Writer) -> Result<(), Misfit> {
         match (self, &node.kind) {
             (Self::Null, Kind::Null) => {}
@@ -107,7 +107,7 @@ impl<'a> Scalar<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn integer(number: Number<'_>) -> Result<i64, Misfit> {
     number.as_i64().map_or_else(|| whole_real(number), Ok)
 }

@@ -109,7 +109,7 @@ impl Resolver {
             return T::from_avro(self.reader_schema(), reader);
         }
         let (start, mut scratch) = (reader.clone(), SCRATCH.take().unwrap_or_default());
-        self.resolve(reader, &mut scratch)?;
+        self.resolve_for_decoding(reader, &mut scratch)?;
         if scratch.len() > KEPT_SCRATCH {
             return self.read_resolved(Reader::shared(&Bytes::from(scratch.into_vec())), start);
         }
@@ -136,7 +136,7 @@ impl Resolver {
             return Ok(value);
         }
         scratch.clear();
-        self.resolve(reader, scratch)?;
+        self.resolve_for_decoding(reader, scratch)?;
         self.read_resolved(Reader::new(scratch.as_slice()), start)
     }
 
@@ -147,9 +147,13 @@ impl Resolver {
     /// # Errors
     /// If the datum is invalid, passes the reader's limits, or holds a branch or a symbol that the reader schema cannot
     /// take. The error's offset refers to the writer's bytes, and `output` may hold part of the datum.
-    #[inline]
     pub fn resolve(&self, reader: &mut Reader<'_>, output: &mut Writer) -> Result<(), DecodeError> {
-        run::resolve(&self.0, reader, output)
+        run::resolve::<true>(&self.0, reader, output)
+    }
+
+    /// Decoding checks each string, so this does not.
+    fn resolve_for_decoding(&self, reader: &mut Reader<'_>, output: &mut Writer) -> Result<(), DecodeError> {
+        run::resolve::<false>(&self.0, reader, output)
     }
 
     #[inline(always)]

@@ -54,7 +54,7 @@ impl<'a, 'o> Output<'a, 'o> {
     }
 
     /// Leaves out the input from `start` to where the reader is, and returns the writer for what takes its place.
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn replace(&mut self, start: usize, reader: &mut Reader<'_>) -> Result<&mut Writer, DecodeError> {
         let run = self.run_start..start;
         self.run_start = self.position(reader);
@@ -126,7 +126,7 @@ impl<'a, 'o> Output<'a, 'o> {
         let fresh = stage.fresh.as_slice();
         for piece in in_order(&stage.pieces) {
             if !piece.fresh.is_empty() {
-                self.writer.fixed(&fresh[piece.fresh.clone()]);
+                self.writer.prefix(&fresh[piece.fresh.start..], piece.fresh.len());
             }
             if !piece.run.is_empty() {
                 self.copy(piece.run.clone());
@@ -140,12 +140,11 @@ impl<'a, 'o> Output<'a, 'o> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn copy(&mut self, run: Range<usize>) {
-        let run = &self.input[run];
         match self.source {
-            Some(source) if run.len() >= SHARED_FROM => self.writer.fixed_shared(&source.slice_ref(run)),
-            _ => self.writer.fixed(run),
+            Some(source) if run.len() >= SHARED_FROM => self.writer.fixed_shared(&source.slice_ref(&self.input[run])),
+            _ => self.writer.prefix(&self.input[run.start..], run.len()),
         }
     }
 }

@@ -5,13 +5,14 @@ use super::plan::{Action, Arm, Pair, Plan, Promotion, ROOT, RecordPlan, Step, St
 use super::report::{MISSING_FIELD, mismatch, missing_symbol};
 use crate::binary::{Reader, Writer};
 use crate::schema::{Field, Kind};
-use crate::skip::{skip, walk_record};
+use crate::skip::{pass, text, walk_record};
 use crate::{DecodeError, DecodeErrorKind};
 
 type Outcome = Result<(), DecodeError>;
 
-pub(super) fn resolve(plan: &Plan, reader: &mut Reader<'_>, writer: &mut Writer) -> Outcome {
-    let mut run = Run { plan, output: Output::new(reader, writer) };
+/// Without `CHECK_TEXT`, strings that go into the output are not checked for UTF-8.
+pub(super) fn resolve<const CHECK_TEXT: bool>(plan: &Plan, reader: &mut Reader<'_>, writer: &mut Writer) -> Outcome {
+    let mut run = Run::<CHECK_TEXT> { plan, output: Output::new(reader, writer) };
     run.step(ROOT, reader)?;
     run.output.insert(reader).map(drop)
 }
@@ -20,7 +21,7 @@ pub(super) fn resolve(plan: &Plan, reader: &mut Reader<'_>, writer: &mut Writer)
 #[cold]
 pub(super) fn relocate(plan: &Plan, mut reader: Reader<'_>, error: DecodeError) -> DecodeError {
     let (start, mut unused) = (reader.offset(), Writer::new());
-    let mut run = Run { plan, output: Output::new(&reader, &mut unused) };
+    let mut run = Run::<false> { plan, output: Output::new(&reader, &mut unused) };
     let traced = run.output.begin_groups(&mut reader).and_then(|()| run.step(ROOT, &mut reader));
     let origin = traced.ok().and_then(|()| {
         run.output.end_group(&reader);
@@ -29,20 +30,20 @@ pub(super) fn relocate(plan: &Plan, mut reader: Reader<'_>, error: DecodeError) 
     error.at(start + origin.unwrap_or(0))
 }
 
-struct Run<'p, 'a, 'o> {
+struct Run<'p, 'a, 'o, const CHECK_TEXT: bool> {
     plan: &'p Plan,
     output: Output<'a, 'o>,
 }
 
-impl Run<'_, '_, '_> {
+impl<const CHECK_TEXT: bool> Run<'_, '_, '_, CHECK_TEXT> {
     // An unoptimised build would pay for the inlined code in each frame of the recursion.
     #[cfg_attr(not(debug_assertions), inline(always))]
     fn step(&mut self, id: StepId, reader: &mut Reader<'_>) -> Outcome {
         let plan = self.plan;
         match &plan.steps[id] {
-            Step::Keep(node) => skip(&plan.writer, *node, reader),
-            Step::StringToBytes => pass_bytes(reader),
-            Step::BytesToString => pass_str(reader).map(drop),
+            Step::Keep(node) => pass::<CHECK_TEXT>(&plan.writer, *node, reader),
+            Step::StringToBytes => text::<false>(reader).map(drop),
+            Step::BytesToString => text::<CHECK_TEXT>(reader).map(drop),
             Step::Promote(promotion) => self.promote(*promotion, reader),
             Step::Enum(pair, indexes) => self.symbol(*pair, indexes, reader),
             Step::Array(items) => self.array(*items, reader),
@@ -79,7 +80,7 @@ impl Run<'_, '_, '_> {
     #[inline]
     fn drop_field(&mut self, field: &Field, reader: &mut Reader<'_>) -> Outcome {
         let start = self.output.position(reader);
-        skip(&self.plan.writer, field.node, reader).map_err(|error| error.in_field(&field.name))?;
+        pass::<true>(&self.plan.writer, field.node, reader).map_err(|error| error.in_field(&field.name))?;
         self.output.replace(start, reader).map(drop)
     }
 
@@ -112,8 +113,8 @@ impl Run<'_, '_, '_> {
         reader.collection(|reader| {
             while let count @ 1.. = self.block(reader)? {
                 for _ in 0..count {
-                    let key = pass_str(reader)?;
-                    self.inner(values, reader).map_err(|error| error.in_key(key))?;
+                    let key = text::<CHECK_TEXT>(reader)?;
+                    self.inner(values, reader).map_err(|error| error.in_key(&String::from_utf8_lossy(key)))?;
                 }
             }
             Ok(())
@@ -193,16 +194,6 @@ impl Run<'_, '_, '_> {
         };
         self.output.replace(start, reader).map(|writer| writer.double(double))
     }
-}
-
-#[inline]
-fn pass_bytes(reader: &mut Reader<'_>) -> Outcome {
-    reader.slice().map(drop)
-}
-
-#[inline]
-fn pass_str<'a>(reader: &mut Reader<'a>) -> Result<&'a str, DecodeError> {
-    reader.str()
 }
 
 #[cold]

@@ -112,7 +112,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Tells the kind of the next value without reading it.
-    #[inline]
+    #[inline(always)]
     pub fn peek(&mut self) -> Result<Token, SyntaxError> {
         Ok(match self.next_byte()? {
             Some(b'"') => Token::String,
@@ -307,7 +307,7 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn eat_digits(&mut self) -> bool {
-        let digits = self.text.as_bytes()[self.offset..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let digits = leading_digits(&self.text.as_bytes()[self.offset..]);
         self.offset += digits;
         digits > 0
     }
@@ -326,4 +326,20 @@ impl<'a> Scanner<'a> {
         };
         SyntaxError::new(self.text, self.offset, format!("expected {what}, found {found}"))
     }
+}
+
+/// Eight bytes at a time: a loop over bytes mispredicts on numbers of mixed length.
+#[inline]
+fn leading_digits(bytes: &[u8]) -> usize {
+    const ONES: u64 = u64::MAX / 0xff;
+    let (words, tail) = bytes.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        let values = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'0'));
+        // Sets the high bit of the first byte above 9. Later bytes may be wrong, and are not looked at.
+        let others = (values | values.wrapping_add(ONES * 0x76)) & (ONES << 7);
+        if others != 0 {
+            return index * 8 + others.trailing_zeros() as usize / 8;
+        }
+    }
+    words.len() * 8 + tail.iter().take_while(|byte| byte.is_ascii_digit()).count()
 }

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use super::SyntaxError;
 
 /// Reads from just after an opening quote to just after the closing one.
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn read<'a>(text: &'a str, offset: &mut usize) -> Result<Cow<'a, str>, SyntaxError> {
     let start = *offset;
     let end = start + plain_run(&text.as_bytes()[start..]);

@@ -15,28 +15,38 @@ pub fn write_string(out: &mut String, text: &str) {
     out.reserve(text.len() + 2);
     out.push('"');
     // With no early exit, this test compiles to vector instructions.
-    if text.bytes().fold(true, |plain, byte| plain & matches!(byte, b' '..=b'~') & (byte != b'"') & (byte != b'\\')) {
-        out.push_str(text);
-    } else {
+    if text.bytes().fold(false, |found, byte| found | may_start_escape(byte)) {
         write_escaped(out, text);
+    } else {
+        out.push_str(text);
     }
     out.push('"');
 }
 
-fn write_escaped(out: &mut String, text: &str) {
-    for character in text.chars() {
-        match character {
+/// Beyond ASCII, each character that [`is_unprintable`] starts with one of two bytes.
+#[inline]
+fn may_start_escape(byte: u8) -> bool {
+    (byte < b' ') | (byte == b'"') | (byte == b'\\') | (byte == 0x7f) | (byte == 0xc2) | (byte == 0xe2)
+}
+
+fn write_escaped(out: &mut String, mut text: &str) {
+    while let Some(at) = text.bytes().position(may_start_escape) {
+        out.push_str(&text[..at]);
+        let mut rest = text[at..].chars();
+        match rest.next().expect("a character starts here") {
             '"' => out.push_str("\\\""),
             '\\' => out.push_str("\\\\"),
             '\n' => out.push_str("\\n"),
             '\r' => out.push_str("\\r"),
             '\t' => out.push_str("\\t"),
-            _ if is_unprintable(character) => {
+            character if is_unprintable(character) => {
                 write!(out, "\\u{:04x}", u32::from(character)).expect("writing to a string cannot fail");
             }
-            _ => out.push(character),
+            character => out.push(character),
         }
+        text = rest.as_str();
     }
+    out.push_str(text);
 }
 
 /// Lays out compact JSON, as this crate writes it, with a line for each member and item.

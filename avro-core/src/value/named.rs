@@ -34,10 +34,12 @@ impl Symbol {
 
     /// The name of the enum that it was read as.
     pub fn name(&self) -> Option<&Name> {
-        match &self.0 {
-            Spelling::Declared(schema, _) => schema.node().kind.name(),
-            Spelling::Given(_) => None,
-        }
+        self.schema()?.node().kind.name()
+    }
+
+    #[inline]
+    pub(super) fn schema(&self) -> Option<&Schema> {
+        if let Spelling::Declared(schema, _) = &self.0 { Some(schema) } else { None }
     }
 
     #[inline]

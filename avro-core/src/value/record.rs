@@ -102,6 +102,11 @@ impl Record {
         Self { names: Names::Declared(schema), values }
     }
 
+    #[inline]
+    pub(super) fn schema(&self) -> Option<&Schema> {
+        if let Names::Declared(schema) = &self.names { Some(schema) } else { None }
+    }
+
     /// The values, if they are those of this type's fields and in their order.
     #[inline]
     pub(super) fn values_for(&self, schema: &Schema, node: NodeId, record: &schema::Record) -> Option<&[Value]> {

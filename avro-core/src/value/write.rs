@@ -26,14 +26,20 @@ impl Value {
         write(self, schema, schema.root(), writer).inspect_err(|_| writer.truncate(start))
     }
 
-    /// The name of a record, an enum or a fixed, if it is known.
-    fn name(&self) -> Option<&Name> {
+    /// The type that a record, an enum or a fixed was read as.
+    #[inline]
+    fn schema(&self) -> Option<&Schema> {
         match self {
-            Self::Record(record) => record.name(),
-            Self::Enum(symbol) => symbol.name(),
-            Self::Fixed(fixed) => fixed.name(),
+            Self::Record(record) => record.schema(),
+            Self::Enum(symbol) => symbol.schema(),
+            Self::Fixed(fixed) => fixed.schema.as_ref(),
             _ => None,
         }
+    }
+
+    /// The name of a record, an enum or a fixed, if it is known.
+    fn name(&self) -> Option<&Name> {
+        self.as_record().map_or_else(|| self.schema()?.node().kind.name(), Record::name)
     }
 }
 
@@ -149,13 +155,30 @@ fn record_by_name(record: &Record, schema: &Schema, declared: &schema::Record, w
 
 #[inline(never)]
 fn branch(value: &Value, schema: &Schema, node: NodeId, union: &Union, writer: &mut Writer) -> Outcome {
-    let same_type = |&index: &usize| schema[union.branches[index]].kind.type_name() == value.type_name();
-    let index = match schema.branch(union, value.name().map_or(value.type_name(), Name::full)).filter(same_type) {
+    let index = match exact_branch(value, schema, union) {
         Some(index) => index,
         None => fitting_branch(value, schema, node, union)?,
     };
     writer.index(index);
     write(value, schema, union.branches[index], writer)
+}
+
+#[inline]
+fn exact_branch(value: &Value, schema: &Schema, union: &Union) -> Option<usize> {
+    /// Up to this many branches, comparing ids is quicker than searching for a name.
+    const SCANNED: usize = 128;
+    let own = value.schema().filter(|own| own.shares_graph(schema) && union.branches.len() <= SCANNED);
+    if let Some(index) = own.and_then(|own| union.branches.iter().position(|&branch| branch == own.root())) {
+        return Some(index);
+    }
+    let same_type = |&index: &usize| schema[union.branches[index]].kind.type_name() == value.type_name();
+    match (value, &union.branches[..]) {
+        (Value::Null, &[first, _]) if matches!(schema[first].kind, Kind::Null) => Some(0),
+        (_, &[first, second]) if matches!(schema[first].kind, Kind::Null) && schema[second].kind.name().is_none() => {
+            Some(1)
+        }
+        _ => schema.branch(union, value.name().map_or(value.type_name(), Name::full)).filter(same_type),
+    }
 }
 
 /// The branch for a value that the union has no exact type for.

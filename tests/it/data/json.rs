@@ -81,6 +81,15 @@ fn bytes_are_code_points_and_controls_stay_escaped() {
 }
 
 #[test]
+fn exactly_the_unprintable_characters_are_escaped() {
+    let codec = Codec::new(&schema("'string'"), Style::Avro);
+    for character in ('\0'..='\u{3000}').filter(|character| !matches!(character, '"' | '\\')) {
+        let json = codec.to_json(&format!("é{character}é").encode()).unwrap();
+        assert_eq!(json.contains('\\'), avro_core::syntax::is_unprintable(character), "{character:?}");
+    }
+}
+
+#[test]
 fn counts_of_every_width_are_written_before_their_items() {
     for count in [0, 1, 63, 64, 8191, 8192] {
         let items = vec![vec![7_i32; count]; 2];
