@@ -1,6 +1,7 @@
 //! Checks against the test data of the Apache Avro repository, read in place.
 
 mod container;
+mod messages;
 mod schemas;
 
 /// The place of a file or folder in the test data.

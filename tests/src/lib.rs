@@ -31,3 +31,12 @@ struct LogicalTypes;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/serde.md")]
 struct Serde;
+pub mod shelf;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/codec.md")]
+struct Codec;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/evolution.md")]
+struct Evolution;
