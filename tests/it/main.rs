@@ -3,12 +3,11 @@
 mod calls;
 mod container;
 mod data;
-mod logical_types;
-mod schemas;
-mod serde_types;
 mod dialects;
 mod http;
+mod logical_types;
 mod logins;
 mod schemas;
+mod serde_types;
 mod tls;
 mod transcripts;
