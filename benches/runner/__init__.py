@@ -1,0 +1,1 @@
+"""Builds the contenders, times them in turns and reports the ratios."""
