@@ -2,7 +2,10 @@
 
 fn main() -> Result<(), avro_build::Error> {
     for version in ["v1", "v2"] {
-        avro_build::Config::new().views(true).output(version).compile([format!("../protocols/shelf/{version}.avpr")])?;
+        avro_build::Config::new()
+            .views(true)
+            .output(version)
+            .compile([format!("../protocols/shelf/{version}.avpr")])?;
     }
     Ok(())
 }

@@ -13,6 +13,8 @@ mod call;
 mod client;
 #[cfg(feature = "rpc")]
 mod dynamic;
+#[cfg(any(feature = "metrics", feature = "opentelemetry"))]
+pub mod layer;
 #[cfg(feature = "rpc")]
 pub mod sasl;
 #[cfg(feature = "rpc")]
@@ -53,3 +55,6 @@ pub use {
     transport::body::HttpBody,
     wire::dialect::Dialect,
 };
+
+#[cfg(feature = "balance")]
+pub use client::{balancer::Balancer, retry::RetryUnsent};

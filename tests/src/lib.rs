@@ -31,7 +31,6 @@ struct LogicalTypes;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/serde.md")]
 struct Serde;
-pub mod shelf;
 
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/codec.md")]

@@ -1,6 +1,8 @@
 //! The calling side: [`Client`] on top, then any tower layers, then a [`Channel`] that keeps a connection.
 
 mod backoff;
+#[cfg(feature = "balance")]
+pub(crate) mod balancer;
 pub(crate) mod call;
 pub(crate) mod channel;
 mod connection;
@@ -12,6 +14,8 @@ mod handshake;
 mod http;
 mod in_flight;
 mod outgoing;
+#[cfg(feature = "balance")]
+pub(crate) mod retry;
 mod stack;
 
 use std::any::Any;
