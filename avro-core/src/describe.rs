@@ -35,7 +35,12 @@ pub(crate) fn missing_field(name: &str) -> String {
 }
 
 /// Says that `name` is no `what`, and which of `known` was probably meant.
-pub(crate) fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
+///
+/// ```
+/// let text = avro_core::unknown("field", "nmae", ["id", "name"].into_iter());
+/// assert_eq!(text, "unknown field `nmae`; did you mean `name`?");
+/// ```
+pub fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     let hint = match closest(name, known.clone()) {
         Some(meant) => format!("did you mean {}?", quoted(meant)),
         None if known.clone().next().is_none() => "there are none".to_owned(),

@@ -30,7 +30,7 @@ mod store;
 mod typed;
 pub mod value;
 
-pub use describe::closest;
+pub use describe::{closest, unknown};
 pub use resolve::Resolver;
 pub use sort::{SortOrder, UnorderedError};
 pub use store::{SchemaStore, StoreError};

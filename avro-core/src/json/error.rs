@@ -13,6 +13,7 @@ struct Details {
     cause: String,
     position: Option<Position>,
     path: Path,
+    truncated: bool,
 }
 
 impl ParseError {
@@ -31,15 +32,25 @@ impl ParseError {
         self.0.position
     }
 
+    /// Whether the text ends where more is due, so that further lines may complete the datum.
+    pub fn is_truncated(&self) -> bool {
+        self.0.truncated
+    }
+
     #[cold]
     pub(super) fn new(text: &str, offset: usize, cause: String) -> Self {
-        Self(Box::new(Details { cause, position: Some(Position::of(text, offset)), path: Path::default() }))
+        Self(Box::new(Details {
+            cause,
+            position: Some(Position::of(text, offset)),
+            path: Path::default(),
+            truncated: false,
+        }))
     }
 
     #[cold]
     pub(super) fn undecodable(error: DecodeError) -> Self {
         let (path, cause) = error.into_path_and_cause();
-        Self(Box::new(Details { cause, position: None, path }))
+        Self(Box::new(Details { cause, position: None, path, truncated: false }))
     }
 
     #[cold]
@@ -53,13 +64,13 @@ impl From<SyntaxError> for ParseError {
     #[cold]
     fn from(error: SyntaxError) -> Self {
         let (cause, position) = (error.message().to_owned(), Some(error.position()));
-        Self(Box::new(Details { cause, position, path: Path::default() }))
+        Self(Box::new(Details { cause, position, path: Path::default(), truncated: error.is_truncated() }))
     }
 }
 
 impl Display for ParseError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Details { cause, position, path } = &*self.0;
+        let Details { cause, position, path, .. } = &*self.0;
         if !path.is_empty() {
             write!(f, "{path}: ")?;
         }

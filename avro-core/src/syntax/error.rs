@@ -34,13 +34,25 @@ struct Details {
     offset: usize,
     position: Position,
     too_deep: bool,
+    truncated: bool,
 }
 
 impl SyntaxError {
     #[cold]
     pub(super) fn new(text: &str, offset: usize, message: impl Into<String>) -> Self {
-        let position = Position::of(text, offset);
-        Self(Box::new(Details { message: message.into(), offset, position, too_deep: false }))
+        let (position, truncated) = (Position::of(text, offset), offset >= text.len());
+        Self(Box::new(Details { message: message.into(), offset, position, too_deep: false, truncated }))
+    }
+
+    #[cold]
+    pub(super) fn unclosed_comment(text: &str, offset: usize) -> Self {
+        let mut error = Self::new(text, offset, "this comment is never closed");
+        error.0.truncated = true;
+        error
+    }
+
+    pub(crate) fn is_truncated(&self) -> bool {
+        self.0.truncated
     }
 
     #[cold]

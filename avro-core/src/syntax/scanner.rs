@@ -278,7 +278,7 @@ impl<'a> Scanner<'a> {
         self.offset += if rest.starts_with("//") {
             rest.find(['\n', '\r']).unwrap_or(rest.len())
         } else if let Some(comment) = rest.strip_prefix("/*") {
-            let unclosed = || SyntaxError::new(self.text, self.offset, "this comment is never closed");
+            let unclosed = || SyntaxError::unclosed_comment(self.text, self.offset);
             comment.find("*/").ok_or_else(unclosed)? + "/**/".len()
         } else {
             return Err(self.expected("`//` or `/*`"));
