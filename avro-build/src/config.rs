@@ -165,6 +165,14 @@ impl Config {
         self.code(&Inputs::load(inputs, &self.search_path)?)
     }
 
+    /// As [`generate`](Self::generate), for what a [`Loader`](avro_ipc::Loader) of your own has loaded.
+    ///
+    /// # Errors
+    /// If an option is invalid.
+    pub fn generate_from(&self, loaded: &avro_ipc::Loaded) -> Result<String, Error> {
+        self.code(&Inputs::new(loaded))
+    }
+
     fn code(&self, inputs: &Inputs) -> Result<String, Error> {
         let options = Options::new(self, inputs)?;
         Ok(emit::module_tree(&Plan::new(inputs, &options), &options))

@@ -3,7 +3,7 @@ use std::path::{Path, PathBuf};
 
 use avro_core::Schema;
 use avro_core::schema::Name;
-use avro_ipc::{Loader, Protocol};
+use avro_ipc::{Loaded, Loader, Protocol};
 
 use crate::Error;
 
@@ -21,10 +21,13 @@ impl Inputs {
         search_path: &[PathBuf],
     ) -> Result<Self, Error> {
         let loader = search_path.iter().fold(Loader::new(), Loader::search_path);
-        let loaded = loader.load(paths).map_err(Error::new)?;
+        Ok(Self::new(&loader.load(paths).map_err(Error::new)?))
+    }
+
+    pub(crate) fn new(loaded: &Loaded) -> Self {
         let types =
             loaded.types().iter().filter_map(|schema| Some((schema.node().kind.name()?.clone(), schema.clone())));
         let protocols = loaded.protocols().iter().map(|protocol| (protocol.name().clone(), protocol.clone()));
-        Ok(Self { types: types.collect(), protocols: protocols.collect(), sources: loaded.paths().to_vec() })
+        Self { types: types.collect(), protocols: protocols.collect(), sources: loaded.paths().to_vec() }
     }
 }

@@ -57,11 +57,7 @@ impl Loader {
     /// If a file cannot be read or is invalid, a folder has no such file, an import or a type cannot be found, or a
     /// name has two definitions that differ.
     pub fn load<P: AsRef<Path>>(&self, inputs: impl IntoIterator<Item = P>) -> Result<Loaded, SchemaError> {
-        let mut session = Session::new(self);
-        for input in inputs {
-            session.add_input(input.as_ref())?;
-        }
-        session.finish()
+        self.load_with_texts(inputs, None::<(&Path, &str)>)
     }
 
     /// Loads a text as if it were the file at `path`, which need not exist.
@@ -70,8 +66,26 @@ impl Loader {
     ///
     /// As [`load`](Self::load).
     pub fn load_text(&self, path: impl AsRef<Path>, text: &str) -> Result<Loaded, SchemaError> {
+        self.load_with_texts(None::<&Path>, [(path, text)])
+    }
+
+    /// Loads files and folders together with texts, each of which stands for the file at its path.
+    ///
+    /// # Errors
+    ///
+    /// As [`load`](Self::load).
+    pub fn load_with_texts(
+        &self,
+        inputs: impl IntoIterator<Item = impl AsRef<Path>>,
+        texts: impl IntoIterator<Item = (impl AsRef<Path>, impl AsRef<str>)>,
+    ) -> Result<Loaded, SchemaError> {
         let mut session = Session::new(self);
-        session.add_text(path.as_ref(), text)?;
+        for (path, text) in texts {
+            session.add_text(path.as_ref(), text.as_ref())?;
+        }
+        for input in inputs {
+            session.add_input(input.as_ref())?;
+        }
         session.finish()
     }
 }
