@@ -1,4 +1,4 @@
-//! Generates both versions of the shelf test service. They share a namespace, so each is an output of its own.
+//! Generates the manual's protocol, and both versions of the shelf test service, each as an output of its own.
 
 fn main() -> Result<(), avro_build::Error> {
     for version in ["v1", "v2"] {
@@ -7,5 +7,5 @@ fn main() -> Result<(), avro_build::Error> {
             .output(version)
             .compile([format!("../protocols/shelf/{version}.avpr")])?;
     }
-    Ok(())
+    avro_build::compile("../protocols/hello.avpr")
 }

@@ -1,4 +1,38 @@
-//! The Avro codec.
+//! A fast, complete codec for Apache Avro 1.12, with no async runtime.
+//!
+//! This reads data that was written with an older schema:
+//!
+//! ```
+//! use avro_core::{Resolver, Schema, Value, value::Record};
+//!
+//! let old = Schema::parse(r#"{"type": "record", "name": "Item", "fields": [{"name": "count", "type": "int"}]}"#)?;
+//! let new = Schema::parse(
+//!     r#"{"type": "record", "name": "Item", "fields": [
+//!         {"name": "count", "type": "long"}, {"name": "depot", "type": "string", "default": "main"}]}"#,
+//! )?;
+//!
+//! let bytes = Value::from(Record::new().with("count", 3)).encode(&old)?;
+//! let item: Value = Resolver::new(&old, &new)?.decode(&bytes)?;
+//! assert_eq!((item["count"].as_i64(), item["depot"].as_str()), (Some(3), Some("main")));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | parse, print or fingerprint a schema | [`Schema`] |
+//! | encode and decode types from `avro-build` | [`Encode`], [`Decode`], [`include_generated!`] |
+//! | encode and decode other data | the module `serde`, or [`Value`] |
+//! | read data of another schema | [`Resolver`], and [`SchemaStore`] for schemas by id |
+//! | read and write files, or JSON | [`container`], [`json`] |
+//! | work with decimals, times and UUIDs | [`logical`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `serde` (default) | the module `serde` |
+//! | `snappy`, `zstandard`, `bzip2`, `xz` | those codecs for container files; null and deflate are always there |
+//! | `jiff`, `chrono`, `uuid`, `bigdecimal` | conversions between those crates' types and the logical ones |
 
 pub mod binary;
 

@@ -1,4 +1,41 @@
-//! Avro RPC.
+//! Apache Avro RPC: protocols and IDL, and clients and servers that are tower services.
+//!
+//! Most programs generate a typed client and server with `avro-build`. This one loads its protocol at run time:
+//!
+//! ```
+//! # #[cfg(feature = "rpc")]
+//! # tokio::runtime::Builder::new_current_thread().enable_all().build()?.block_on(async {
+//! use avro_core::{Value, value::Record};
+//! use avro_ipc::{Client, DynamicService, Protocol, Server};
+//!
+//! let protocol = Protocol::parse_idl("protocol Echo { string echo(string text); }")?;
+//! let service = DynamicService::new(&protocol, |_, parameters: Value| async move { Ok(parameters["text"].clone()) });
+//! let server = Server::new(service).bind("127.0.0.1:0").await?;
+//! let url = format!("tcp://{}", server.local_addr()?);
+//! tokio::spawn(server.serve());
+//!
+//! let client = Client::connect(url, &protocol).await?;
+//! assert_eq!(client.call("echo", Record::new().with("text", "hi")).await?.as_str(), Some("hi"));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! # })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! | To | Use |
+//! |---|---|
+//! | read `.avpr`, `.avdl` and `.avsc` files | [`Protocol`], [`Loader`] |
+//! | serve | [`Server`]; in a handler, [`Context`] and [`Fault`] |
+//! | call | [`Client`], [`Call`], [`CallError`]; [`Endpoint`] for settings |
+//! | write a tower layer | [`Request`], [`Response`], [`Channel`] |
+//!
+//! # Features
+//!
+//! | Feature | Adds |
+//! |---|---|
+//! | `rpc` (default) | clients and servers, and with them tokio and hyper |
+//! | `tls-ring`; `tls` | the module `tls`, with ring's cryptography; or with a rustls provider that you install |
+//! | `balance` | `Balancer` and `RetryUnsent` |
+//! | `metrics`, `opentelemetry` | the layers in the module `layer` |
 
 mod idl;
 mod loader;

@@ -39,3 +39,19 @@ struct Codec;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/evolution.md")]
 struct Evolution;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
+struct Readme;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/rpc.md")]
+struct Rpc;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/transports.md")]
+struct Transports;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/production.md")]
+struct Production;
