@@ -116,13 +116,14 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads any decodable type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read<T: Decode<'a>>(&mut self) -> Result<T, DecodeError> {
         T::read(self)
     }
 
     /// Reads a record's field, and names it in any error.
-    #[inline(always)]
+    // Inlining each field without optimising doubles the time that generated code takes to compile.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn field<T: Decode<'a>>(&mut self, name: &str) -> Result<T, DecodeError> {
         T::read(self).map_err(|error| error.in_field(name))
     }

@@ -94,7 +94,7 @@ impl Writer {
     }
 
     /// Writes any encodable type.
-    #[inline(always)]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn write<T: Encode + ?Sized>(&mut self, value: &T) {
         value.write(self);
     }
