@@ -1,10 +1,16 @@
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::{panic, thread};
+
+use avro_ipc::{Loaded, Loader};
 
 use crate::inputs::Inputs;
 use crate::options::Options;
 use crate::plan::Plan;
 use crate::{Error, cargo, emit};
+
+/// Build scripts are not optimised, and there syn needs megabytes to parse the code for the deepest valid schema.
+const STACK_SIZE: usize = 64 << 20;
 
 /// What to generate, and how.
 ///
@@ -28,7 +34,7 @@ use crate::{Error, cargo, emit};
 #[must_use]
 pub struct Config {
     search_path: Vec<PathBuf>,
-    output: String,
+    pub(crate) output: String,
     pub(crate) derives: Vec<(String, String)>,
     pub(crate) attributes: Vec<(String, String)>,
     pub(crate) field_attributes: Vec<(String, String)>,
@@ -151,31 +157,39 @@ impl Config {
     /// As [`generate`](Self::generate), and if Cargo is not the caller, or the output is taken or cannot be written.
     pub fn compile(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<(), Error> {
         let file = cargo::claim_output(&self.output)?;
-        let inputs = Inputs::load(inputs, &self.search_path)?;
-        cargo::write(&file, &self.code(&inputs)?)?;
-        cargo::watch(&inputs.sources);
+        let loaded = self.load(inputs)?;
+        cargo::write(&file, &self.generate_from(&loaded)?)?;
+        cargo::watch(loaded.paths());
         Ok(())
     }
 
     /// The code for these files and folders: one module tree, to put at a crate's root or inside any module.
     ///
     /// # Errors
-    /// If a file is unreadable or invalid, two files define a name differently, or an option is invalid.
+    /// If a file is unreadable or invalid, two files define a name differently, or as [`generate_from`](Self::generate_from).
     pub fn generate(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<String, Error> {
-        self.code(&Inputs::load(inputs, &self.search_path)?)
+        self.generate_from(&self.load(inputs)?)
     }
 
-    /// As [`generate`](Self::generate), for what a [`Loader`](avro_ipc::Loader) of your own has loaded.
+    /// As [`generate`](Self::generate), for what a [`Loader`] of your own has loaded.
     ///
     /// # Errors
-    /// If an option is invalid.
-    pub fn generate_from(&self, loaded: &avro_ipc::Loaded) -> Result<String, Error> {
-        self.code(&Inputs::new(loaded))
+    /// If an option is invalid, a namespace has over 64 parts, or a protocol is too large to send.
+    pub fn generate_from(&self, loaded: &Loaded) -> Result<String, Error> {
+        let inputs = &Inputs::new(loaded)?;
+        let generate = || {
+            let options = Options::new(self, inputs)?;
+            Ok(emit::module_tree(&Plan::new(inputs, &options)?, &options))
+        };
+        thread::scope(|scope| {
+            let worker = thread::Builder::new().stack_size(STACK_SIZE).spawn_scoped(scope, generate);
+            let worker = worker.map_err(|error| Error::new(format_args!("cannot start a thread: {error}")))?;
+            worker.join().unwrap_or_else(|panic| panic::resume_unwind(panic))
+        })
     }
 
-    fn code(&self, inputs: &Inputs) -> Result<String, Error> {
-        let options = Options::new(self, inputs)?;
-        Ok(emit::module_tree(&Plan::new(inputs, &options), &options))
+    fn load(&self, inputs: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Loaded, Error> {
+        self.search_path.iter().fold(Loader::new(), Loader::search_path).load(inputs).map_err(Error::new)
     }
 }
 

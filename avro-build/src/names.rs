@@ -99,7 +99,8 @@ impl Names {
         spelling
     }
 
-    fn claim_spelling(&mut self, spelling: String, case: Case) -> Ident {
+    /// As [`claim`](Self::claim), for what is already an identifier in this case.
+    pub(crate) fn claim_spelling(&mut self, spelling: String, case: Case) -> Ident {
         let mut candidate = spelling.clone();
         while !self.taken.insert(candidate.clone()) {
             let number = self.last_numbers.entry(spelling.clone()).or_insert(1);
@@ -136,6 +137,16 @@ mod tests {
         assert_eq!(claimed(&names, Case::Snake), ["user_id_3", "user_id_4", "user_id", "user_id_2"]);
         assert_eq!(claimed(&["RED", "red", "Red"], Case::Camel), ["Red2", "Red3", "Red"]);
         assert_eq!(claimed(&["self", "Self", "self_"], Case::Snake), ["self_2", "self_3", "self_"]);
+    }
+
+    #[test]
+    fn every_letter_and_digit_gives_an_identifier() {
+        for letter in ('\0'..'\u{3400}').filter(|letter| letter.is_alphanumeric()) {
+            for case in [Case::Snake, Case::Camel, Case::Screaming] {
+                let ident = Names::default().claim(&format!("{letter}{letter}"), case);
+                assert!(syn::parse_str::<Ident>(&ident.to_string()).is_ok(), "{letter}");
+            }
+        }
     }
 
     #[test]

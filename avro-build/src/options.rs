@@ -10,6 +10,7 @@ use crate::inputs::Inputs;
 use crate::{Config, Error, MapType};
 
 pub(crate) struct Options {
+    pub(crate) output: String,
     derives: Vec<(String, Path)>,
     attributes: Vec<(String, Vec<Attribute>)>,
     field_attributes: HashMap<String, Vec<Attribute>>,
@@ -26,15 +27,14 @@ pub(crate) struct Options {
 
 impl Options {
     pub(crate) fn new(config: &Config, inputs: &Inputs) -> Result<Self, Error> {
-        let names = || inputs.types.keys().chain(inputs.protocols.keys());
         let any = Targets {
             noun: "type or namespace",
-            exists: &|selector| selector.is_empty() || names().any(|name| selects(selector, name)),
+            exists: &|selector| selector.is_empty() || inputs.names().any(|name| selects(selector, name)),
         };
         let types = Targets { noun: "type", exists: &|name| inputs.types.contains_key(&Name::new(name, None)) };
         let fields = Targets { noun: "field", exists: &|path| has_field(inputs, path) };
         let namespaces =
-            Targets { noun: "namespace", exists: &|namespace| names().any(|name| is_below(name, namespace)) };
+            Targets { noun: "namespace", exists: &|namespace| inputs.names().any(|name| is_below(name, namespace)) };
 
         let mut derives = any.check("derive", pairs(&config.derives), Path::parse)?;
         if config.serde {
@@ -48,6 +48,7 @@ impl Options {
             field_attributes.entry(field).or_default().extend(attributes);
         }
         Ok(Self {
+            output: config.output.clone(),
             derives,
             attributes: any.check("attribute", pairs(&config.attributes), Attribute::parse_outer)?,
             field_attributes,

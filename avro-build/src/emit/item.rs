@@ -6,7 +6,7 @@ use quote::{ToTokens, format_ident, quote};
 use super::schemas;
 use super::scope::{Form, Scope};
 use crate::docs;
-use crate::plan::{Item, ModuleId, Shape};
+use crate::plan::{Field, Item, ModuleId, Shape, Type};
 
 /// Writes one form of one item.
 pub(super) struct Definition<'a> {
@@ -104,6 +104,7 @@ impl Definition<'_> {
             Form::Owned => (None, quote!('_)),
             Form::View => (Some(quote!(<'a>)), quote!('a)),
         };
+        let inline = if self.is_small_record() { quote!(#[inline(always)]) } else { quote!(#[inline]) };
         let (elided, has_schema) = (self.elided(), self.has_schema());
         quote! {
             impl #encode for #elided {
@@ -112,12 +113,18 @@ impl Definition<'_> {
             }
 
             impl #generics #decode<#lifetime> for #name {
-                #[inline]
+                #inline
                 fn read(#reader: &mut #reader_type<#lifetime>) -> #result<Self, #error> { #read }
             }
 
             #has_schema
         }
+    }
+
+    /// Returning such a record through memory is a fifth of the cost of reading it.
+    fn is_small_record(&self) -> bool {
+        let is_flat = |field: &Field| field.ty.item().is_none() && !field.ty.layers().any(Type::is_collection);
+        matches!(&self.item.shape, Shape::Record { fields, .. } if fields.len() <= 6 && fields.iter().all(is_flat))
     }
 
     fn has_schema(&self) -> TokenStream {

@@ -23,6 +23,16 @@ pub(super) fn format(tokens: TokenStream) -> String {
     spaced
 }
 
+/// Puts `parts` into the empty module that `head` ends with.
+pub(super) fn fill(head: &str, parts: impl IntoIterator<Item = String>) -> String {
+    let mut code = head.trim_end().trim_end_matches('}').to_owned();
+    for part in parts {
+        code.push('\n');
+        part.lines().for_each(|line| code.extend([if line.is_empty() { "" } else { "    " }, line, "\n"]));
+    }
+    code + "}\n"
+}
+
 /// A string literal for one line of JSON: raw, unless the text has something that only an escape shows safely.
 pub(super) fn json_literal(json: &str) -> Literal {
     let is_plain = |letter: char| matches!(letter, '"' | '\'' | '\\') || letter.escape_debug().len() == 1;

@@ -13,7 +13,7 @@ mod service;
 mod types;
 
 use proc_macro2::{Ident, TokenStream};
-use quote::{ToTokens, quote};
+use quote::quote;
 
 use crate::docs;
 use crate::options::Options;
@@ -34,22 +34,24 @@ pub(crate) fn module_tree(plan: &Plan, options: &Options) -> String {
     plan.services.iter().for_each(|service| members[service.module.index()].services.push(service));
 
     let Some(root) = (Tree { plan, options, members }).module(ModuleId::ROOT, "") else { return HEADER.to_owned() };
-    let (body, exports, schemas) = (root.body, root.exports, schemas::table(plan));
-    let code = layout::format(quote! {
-        #[allow(unused_imports)]
-        pub use self::avro_generated::{#(#exports),*};
+    let (wrapper, exports) = (&plan.wrapper, root.exports);
+    let head = layout::format(quote! {
+        #[allow(unreachable_pub, unused_imports)]
+        pub use self::#wrapper::{#(#exports),*};
 
         #[allow(dead_code, missing_docs, nonstandard_style, unreachable_pub)]
         #[allow(
             clippy::approx_constant, clippy::disallowed_names, clippy::doc_lazy_continuation,
             clippy::enum_variant_names, clippy::just_underscores_and_digits, clippy::large_enum_variant,
-            clippy::len_without_is_empty, clippy::module_inception, clippy::redundant_closure,
-            clippy::result_large_err, clippy::should_implement_trait, clippy::too_many_arguments,
-            clippy::type_complexity, clippy::upper_case_acronyms, clippy::wrong_self_convention,
+            clippy::len_without_is_empty, clippy::match_single_binding, clippy::module_inception,
+            clippy::redundant_closure, clippy::result_large_err, clippy::self_named_constructors,
+            clippy::should_implement_trait, clippy::too_many_arguments, clippy::type_complexity,
+            clippy::upper_case_acronyms, clippy::wrong_self_convention,
         )]
-        mod avro_generated { #body #schemas }
+        mod #wrapper {}
     });
-    [HEADER, &code].concat()
+    let schemas = schemas::table(plan).map(layout::format);
+    [HEADER, &layout::fill(&head, root.parts.into_iter().chain(schemas))].concat()
 }
 
 #[derive(Default)]
@@ -65,7 +67,8 @@ struct Tree<'a> {
 }
 
 struct Module<'a> {
-    body: TokenStream,
+    /// Its own code, then each module inside it. They are formatted apart, so that depth costs no width.
+    parts: Vec<String>,
     exports: Vec<&'a Ident>,
 }
 
@@ -83,15 +86,16 @@ impl<'a> Tree<'a> {
             exports.extend([&service.ident, &service.server].into_iter().filter(|_| self.options.server));
             exports.extend(self.options.client.then_some(&service.client));
         }
+        let imports = scope.into_imports();
+        let mut parts = Vec::from_iter((!code.is_empty()).then(|| layout::format(quote!(#imports #code))));
         for (part, &child) in &self.plan.modules[id].children {
             let namespace = if id == ModuleId::ROOT { part.clone() } else { format!("{namespace}.{part}") };
-            let Some(Module { body, .. }) = self.module(child, &namespace) else { continue };
+            let Some(module) = self.module(child, &namespace) else { continue };
+            let docs = docs::from_schema(Some(&format!("The namespace `{namespace}`.")));
             let ident = self.plan.modules[child].path.last();
-            docs::from_schema(Some(&format!("The namespace `{namespace}`."))).to_tokens(&mut code);
-            code.extend(quote!(pub mod #ident { #body }));
+            parts.push(layout::fill(&layout::format(quote!(#docs pub mod #ident {})), module.parts));
             exports.extend(ident);
         }
-        let imports = scope.into_imports();
-        (!exports.is_empty()).then(|| Module { body: quote!(#imports #code), exports })
+        (!exports.is_empty()).then_some(Module { parts, exports })
     }
 }

@@ -15,12 +15,13 @@ use crate::options::Options;
 const LARGEST_INLINE_FIXED: usize = 1024;
 
 pub(super) fn lower(inputs: &Inputs, options: &Options) -> Plan {
-    let names: Vec<_> = inputs.types.keys().chain(inputs.protocols.keys()).collect();
-    let mut modules = Modules::new(names.iter().filter_map(|name| name.namespace()));
-    let schemas = modules[ModuleId::ROOT].names.claim("ALL_SCHEMAS", Case::Screaming);
+    let mut modules = Modules::new(inputs.names().filter_map(Name::namespace));
+    let root = &mut modules[ModuleId::ROOT].names;
+    let wrapper = root.claim(&format!("{}_generated", options.output), Case::Snake);
+    let schemas = root.claim("ALL_SCHEMAS", Case::Screaming);
     let ids = inputs.types.keys().enumerate().map(|(id, name)| (name, ItemId(id))).collect();
     let mut lowering =
-        Lowering { options, ids, plan: Plan { modules, items: Vec::new(), services: Vec::new(), schemas } };
+        Lowering { options, ids, plan: Plan { modules, items: Vec::new(), services: Vec::new(), wrapper, schemas } };
 
     // Named types choose first, then services, and the names that we make up take what is left.
     lowering.declare_types(&inputs.types);

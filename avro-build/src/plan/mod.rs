@@ -14,7 +14,9 @@ use avro_core::schema::{LogicalType, Name};
 use avro_ipc::Protocol;
 use proc_macro2::Ident;
 
+use crate::Error;
 use crate::inputs::Inputs;
+use crate::names::Case;
 use crate::options::Options;
 pub(crate) use modules::{ModuleId, Modules};
 
@@ -22,22 +24,31 @@ pub(crate) struct Plan {
     pub(crate) modules: Modules,
     pub(crate) items: Vec<Item>,
     pub(crate) services: Vec<Service>,
+    /// The private module around the tree. It is named after the output, so that several can lie side by side.
+    pub(crate) wrapper: Ident,
     /// The static, in the root module, that holds the schemas.
     pub(crate) schemas: Ident,
 }
 
 impl Plan {
-    pub(crate) fn new(inputs: &Inputs, options: &Options) -> Self {
+    pub(crate) fn new(inputs: &Inputs, options: &Options) -> Result<Self, Error> {
         let mut plan = lower::lower(inputs, options);
         analysis::analyse(&mut plan.items, options);
         plan.name_views();
-        plan
+        // Imports can add up to more than one text may hold, which a stub would find out only at run time.
+        for Service { protocol, .. } in &plan.services {
+            Protocol::parse(protocol.text()).map_err(|error| {
+                Error::new(format_args!("with its imports, `{}` is too large to send: {error}", protocol.name()))
+            })?;
+        }
+        Ok(plan)
     }
 
     /// Views are named last, so that turning them on renames nothing.
     fn name_views(&mut self) {
         for item in self.items.iter_mut().filter(|item| item.traits.has_view) {
-            item.view = Some(self.modules.claim(item.module, &format!("{}_View", item.ident)));
+            let spelling = format!("{}View", item.ident.to_string().trim_end_matches('_'));
+            item.view = Some(self.modules[item.module].names.claim_spelling(spelling, Case::Camel));
         }
     }
 }
@@ -171,6 +182,10 @@ impl Type {
             Self::Item(id) | Self::Boxed(id) => Some(*id),
             _ => None,
         })
+    }
+
+    pub(crate) fn is_collection(&self) -> bool {
+        matches!(self, Self::Array(_) | Self::Map(_))
     }
 
     pub(crate) fn is_decimal(&self) -> bool {

@@ -7,8 +7,8 @@ use proc_macro2::Ident;
 
 use crate::names::{Case, Names};
 
-/// At the top of the tree these would hide, from the code around it, crates that it needs, or the tree's own module.
-const RESERVED_AT_ROOT: &[&str] = &["avro_core", "avro_generated", "avro_ipc", "std"];
+/// At the top of the tree these would hide, from the code around it, crates that it needs.
+const RESERVED_AT_ROOT: &[&str] = &["avro_core", "avro_ipc", "std"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct ModuleId(usize);
