@@ -1,5 +1,6 @@
 //! Checks against the test data of the Apache Avro repository, read in place.
 
+mod codegen;
 mod container;
 mod messages;
 mod schemas;

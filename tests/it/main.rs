@@ -1,5 +1,6 @@
 //! End-to-end tests through the public API.
 
+mod build_script;
 mod calls;
 mod container;
 mod data;

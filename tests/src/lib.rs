@@ -12,6 +12,7 @@ pub mod v2 {
     pub use self::test::wire::*;
 }
 pub mod cases;
+pub mod package;
 pub mod random;
 pub mod schemas;
 pub mod shelf;
@@ -55,3 +56,7 @@ struct Transports;
 #[cfg(doctest)]
 #[doc = include_str!("../../docs/production.md")]
 struct Production;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/generated-code.md")]
+struct GeneratedCode;
