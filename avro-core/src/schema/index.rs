@@ -14,7 +14,7 @@ impl NameIndex {
             return (Self::default(), repeat);
         }
         let mut sorted: Box<[usize]> = (0..items.len()).collect();
-        sorted.sort_by_key(|&position| length_first(name(position)));
+        sorted.sort_by_cached_key(|&position| length_first(name(position)));
         let repeat = sorted.windows(2).find(|pair| name(pair[0]) == name(pair[1])).map(|pair| pair[1]);
         (Self(sorted), repeat)
     }

@@ -49,8 +49,8 @@ impl Parser {
         Self { max_depth, ..self }
     }
 
-    /// Sets how many bytes may be spent on what a short text can multiply: namespaces that names inherit, and
-    /// defaults built from other defaults. The default is 16 MiB.
+    /// Sets how many bytes may be spent on what a short text can multiply: namespaces that names inherit, unions,
+    /// and defaults built from other defaults. The default is 16 MiB.
     #[must_use]
     pub const fn max_expansion(self, max_expansion: usize) -> Self {
         Self { max_expansion, ..self }

@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::{Field, Kind, Name, Node, NodeId, Order, Properties, Schema};
+use super::{Field, Kind, Name, Node, NodeId, Order, Parser, Properties, Schema};
 use crate::syntax::{indent, write_string};
 
 impl Schema {
@@ -93,9 +93,9 @@ impl<'a> Printer<'a> {
         self.run(out);
     }
 
-    /// The deepest nesting written so far, as [`Parser::max_depth`](super::Parser::max_depth) counts it.
-    pub fn depth(&self) -> usize {
-        self.deepest
+    /// Whether what has been written nests deeper than `parser` allows.
+    pub fn is_too_deep_for(&self, parser: &Parser) -> bool {
+        self.deepest > parser.max_depth
     }
 
     fn run(&mut self, out: &mut String) {

@@ -10,8 +10,12 @@ impl Properties {
 
     /// The members of `object`, but for those that `is_used` says have been understood.
     pub fn collect(object: &Tree<'_>, is_used: impl Fn(&str) -> bool) -> Self {
-        let unused = object.as_object().into_iter().flatten().filter(|(key, _)| !is_used(key));
-        let mut members = unused.map(|(key, value)| (key.as_ref().into(), value.to_json())).collect();
+        let mut members = Vec::new();
+        for (key, value) in object.as_object().unwrap_or_default() {
+            if !is_used(key) {
+                members.push((key.as_ref().into(), value.to_json()));
+            }
+        }
         keep_last_of_each_key(&mut members);
         Self(members)
     }

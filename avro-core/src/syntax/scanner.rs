@@ -162,7 +162,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a string, which is borrowed unless it has escapes.
-    #[inline]
+    #[inline(always)]
     pub fn string(&mut self) -> Result<Cow<'a, str>, SyntaxError> {
         self.punctuation(b'"', "a string")?;
         string::read(self.text, &mut self.offset)
@@ -175,7 +175,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether an item follows. If none does, reads the array's end.
-    #[inline]
+    #[inline(always)]
     pub fn next_item(&mut self) -> Result<bool, SyntaxError> {
         self.next_element(b']', "`,` or `]`")
     }
@@ -187,7 +187,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads a key and its colon, or else the object's end.
-    #[inline]
+    #[inline(always)]
     pub fn next_key(&mut self) -> Result<Option<Cow<'a, str>>, SyntaxError> {
         if !self.next_element(b'}', "`,` or `}`")? {
             return Ok(None);

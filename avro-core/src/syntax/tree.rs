@@ -48,6 +48,8 @@ impl<'a> Tree<'a> {
     /// # Errors
     ///
     /// If no well-formed value comes next, or it is nested deeper than the scanner allows.
+    // Inlined so that only arrays and objects cost a call, but not in debug builds, whose frames would grow.
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub fn read(scanner: &mut Scanner<'a>) -> Result<Self, SyntaxError> {
         let token = scanner.peek()?;
         let start = scanner.offset();
@@ -120,15 +122,21 @@ impl<'a> Tree<'a> {
     }
 }
 
+#[inline(never)]
 fn read_array<'a>(scanner: &mut Scanner<'a>) -> Result<Content<'a>, SyntaxError> {
     let mut items = Vec::new();
     scanner.begin_array()?;
     while scanner.next_item()? {
+        // Most arrays are unions of two, and a first push would make room for four.
+        if items.is_empty() {
+            items.reserve_exact(2);
+        }
         items.push(Tree::read(scanner)?);
     }
     Ok(Content::Array(items))
 }
 
+#[inline(never)]
 fn read_object<'a>(scanner: &mut Scanner<'a>) -> Result<Content<'a>, SyntaxError> {
     let mut members = Vec::new();
     scanner.begin_object()?;
@@ -138,7 +146,7 @@ fn read_object<'a>(scanner: &mut Scanner<'a>) -> Result<Content<'a>, SyntaxError
     Ok(Content::Object(members))
 }
 
-#[inline]
+#[cfg_attr(not(debug_assertions), inline(always))]
 fn read_scalar<'a>(scanner: &mut Scanner<'a>, token: Token) -> Result<Content<'a>, SyntaxError> {
     match token {
         Token::Null => scanner.null().map(|()| Content::Null),

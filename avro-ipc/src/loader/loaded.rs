@@ -30,7 +30,8 @@ impl Loaded {
         &self.protocols
     }
 
-    /// Each file that was read and each folder that was listed. If none changes, neither does the result.
+    /// Each file that was loaded, and each input or search folder that was listed to any depth: what to watch for
+    /// changes.
     pub fn paths(&self) -> &[PathBuf] {
         &self.paths
     }

@@ -124,27 +124,25 @@ impl MessageDraft {
         scope: Scope<'_>,
     ) -> Result<Self, Problem> {
         object.as_object().ok_or_else(|| scope.expected("a message", object))?;
-        let is_lenient = builder.parser().is_lenient();
         let is_one_way = match present(object, "one-way") {
             Some(Tree { content: Content::Boolean(flag), .. }) => *flag,
             Some(other) => return Err(scope.expected("a boolean", other)),
             None => false,
         };
         let implied = |content| Tree { span: object.span, content };
-        let member = |key, fallback, is_optional| match scope.require(object, "a message", key) {
-            Err(_) if is_optional => Ok(fallback),
-            found => found,
-        };
-        let (no_parameters, null) = (implied(Content::Array(Vec::new())), implied(Content::String("null".into())));
-        let request = member("request", &no_parameters, is_lenient)?;
+        let request = scope.require(object, "a message", "request")?;
         let request = builder.add_parameters(Name::new(&format!("{name}_parameters"), None), request, scope)?;
-        let response = builder.add(member("response", &null, is_lenient || is_one_way)?, scope)?;
+        let response = match scope.require(object, "a message", "response") {
+            Err(_) if is_one_way => builder.add(&implied(Content::String("null".into())), scope)?,
+            response => builder.add(response?, scope)?,
+        };
 
-        let declared = present(object, "errors").unwrap_or(&no_parameters);
+        let no_errors = implied(Content::Array(Vec::new()));
+        let declared = present(object, "errors").unwrap_or(&no_errors);
         let mut branches = vec![implied(Content::String("string".into()))];
         branches.extend_from_slice(declared.as_array().ok_or_else(|| scope.expected("an array of errors", declared))?);
         let errors = builder.add(&Tree { span: declared.span, content: Content::Array(branches) }, scope)?;
-        if is_lenient {
+        if builder.parser().is_lenient() {
             // avro-js sends error types as plain records.
             builder.mark_as_errors(errors);
         }

@@ -1,9 +1,8 @@
 //! Writes the JSON that we send. Its form is the one that Java, Python, avsc and Ruby all accept.
 
 use avro_core::Schema;
-use avro_core::schema::build::Place;
 use avro_core::schema::{Parser, Printer};
-use avro_core::syntax::{Span, write_string};
+use avro_core::syntax::write_string;
 
 use super::{Message, Outline};
 
@@ -56,7 +55,7 @@ fn write_types<'a>(out: &mut String, graph: &'a Schema, types: &[Schema], namesp
             printer.schema(out, schema.root(), namespace);
         }
     });
-    if Parser::new().check_depth(printer.depth(), Place { source: 0, span: Span::default() }).is_err() {
+    if printer.is_too_deep_for(&Parser::new()) {
         out.truncate(start);
         write_list(out, types, |out, schema| printer.definition(out, schema.root(), namespace));
     }

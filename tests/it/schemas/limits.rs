@@ -127,3 +127,11 @@ fn a_type_that_many_fields_share() {
     let text = format!("protocol P {{ record R {{ @a([{}0]) int {}; }} }}", "0,".repeat(20_000), fields.join(","));
     assert_limited(Protocol::parse_idl(&text), "max_expansion");
 }
+
+#[test]
+fn unions_of_two_bytes() {
+    let parser = Parser::new().lenient().max_expansion(640);
+    let with_unions = |count| format!(r#"{{"protocol": "P", "types": [{}]}}"#, vec!["[]"; count].join(","));
+    assert!(Protocol::parse_with(&parser, &with_unions(10)).is_ok());
+    assert_limited(Protocol::parse_with(&parser, &with_unions(11)), "max_expansion (640 bytes)");
+}

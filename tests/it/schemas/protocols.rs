@@ -65,8 +65,6 @@ fn a_peer_may_get_wrong_what_we_may_not() {
         (r#"{"request": [], "response": "null", "errors": ["R"]}"#, "not an error type", "void m() throws R;"),
         (r#"{"request": [], "response": "int", "one-way": true}"#, "is one-way", "int m();"),
         (r#"{"request": [], "errors": ["E"], "one-way": true}"#, "is one-way", "void m() throws E;"),
-        (r#"{"request": []}"#, r#"needs "response""#, "void m();"),
-        (r#"{"response": "int"}"#, r#"needs "request""#, "int m();"),
         (
             r#"{"request": [{"name": "p", "type": "int", "default": "x"}], "response": "R"}"#,
             "does not fit",
@@ -95,6 +93,8 @@ fn what_is_no_protocol_is_refused() {
         ("[]", "expected a protocol, found an array"),
         (r#"{"type": "int"}"#, r#"a protocol needs "protocol""#),
         (r#"{"protocol": "P", "messages": []}"#, "expected an object of messages"),
+        (&with_message(r#"{"request": []}"#), r#"a message needs "response""#),
+        (&with_message(r#"{"response": "int"}"#), r#"a message needs "request""#),
         (&with_message(r#"{"request": [], "response": "Q"}"#), "unknown type `Q`"),
         (&with_message(r#"{"request": [], "response": "null", "errors": "E"}"#), "expected an array of errors"),
     ] {

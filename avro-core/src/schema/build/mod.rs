@@ -133,8 +133,12 @@ impl Builder {
 
     /// Counts a copy of the namespace in `scope` against the limit.
     fn inherit(&mut self, scope: Scope<'_>, tree: &Tree<'_>) -> Result<(), Problem> {
-        self.expansion = self.expansion.saturating_add(scope.namespace.map_or(0, str::len));
-        self.parser.check_expansion(self.expansion, scope.place(tree))
+        self.expand(scope.namespace.map_or(0, str::len), scope.place(tree))
+    }
+
+    fn expand(&mut self, bytes: usize, place: Place) -> Result<(), Problem> {
+        self.expansion = self.expansion.saturating_add(bytes);
+        self.parser.check_expansion(self.expansion, place)
     }
 
     /// Passes over a fault that does not stop data from being read, if the parser is lenient.

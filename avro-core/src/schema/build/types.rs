@@ -7,6 +7,9 @@ use crate::schema::index::NameIndex;
 use crate::schema::{Enum, Field, Fixed, Kind, Name, NodeId, Order, Properties, Record, Union};
 use crate::syntax::{Content, Tree};
 
+/// What a union counts as against the limit on expansion. No other node can be written in only two bytes.
+const UNION_COST: usize = 64;
+
 pub(super) static PRIMITIVES: [Kind; 8] =
     [Kind::Null, Kind::String, Kind::Int, Kind::Long, Kind::Boolean, Kind::Double, Kind::Float, Kind::Bytes];
 
@@ -101,6 +104,7 @@ impl Builder {
     }
 
     fn union(&mut self, trees: &[Tree<'_>], tree: &Tree<'_>, scope: Scope<'_>) -> Result<NodeId, Problem> {
+        self.expand(UNION_COST, scope.place(tree))?;
         let mut branches = Vec::with_capacity(trees.len());
         for branch in trees {
             let id = self.schema(branch, scope)?;
