@@ -27,6 +27,12 @@ fn alike(left: &str, right: &str) -> bool {
     letters(left).eq(letters(right))
 }
 
+/// Whether `keys` are exactly the record's fields, in order.
+#[inline(always)]
+pub(super) fn has_fields(record: &Record, keys: &[&str]) -> bool {
+    record.fields.len() == keys.len() && keys.iter().zip(&record.fields).all(|(key, field)| same(key, &field.name))
+}
+
 /// The position of the field that takes the Rust field `key`. It is most likely `expected`.
 pub(super) fn field_for(record: &Record, key: &str, expected: usize) -> Option<usize> {
     let fields = &record.fields;

@@ -4,7 +4,8 @@ use avro_core::binary::{Reader, Writer};
 use avro_core::serde::{Serde, from_slice, to_vec};
 use avro_core::{Bytes, Resolver};
 use avro_tests::schemas::{array, fixed, map, record, schema};
-use serde::{Deserialize, Serialize, Serializer};
+use serde::de::{MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{assert_is, assert_writes, record_of};
 
@@ -101,6 +102,31 @@ fn structs_maps_and_tuples_stand_in_for_each_other() {
     assert_is([1, 2], &schema(&array("'int'")), "[1, 2]");
     assert_is(Unit, &record_of(&[]), "{}");
     assert_is(Unit, &schema("'null'"), "null");
+}
+
+#[test]
+fn a_visitor_that_takes_only_maps_gets_one() {
+    #[derive(PartialEq, Debug)]
+    struct Sum(i32);
+    impl<'de> Visitor<'de> for Sum {
+        type Value = Self;
+
+        fn expecting(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+            f.write_str("a map")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self, A::Error> {
+            map.next_entry::<String, i32>()?.map_or(Ok(Self(self.0)), |(_, term)| Self(self.0 + term).visit_map(map))
+        }
+    }
+    impl<'de> Deserialize<'de> for Sum {
+        fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+            deserializer.deserialize_struct("Sum", &["x", "y"], Self(0))
+        }
+    }
+    let points = schema(&array(&record("Point", &[("x", "'int'"), ("y", "'int'")])));
+    let bytes = to_vec(&[(1, 2), (3, 4)], &points).unwrap();
+    assert_eq!(from_slice::<Vec<Sum>>(&bytes, &points).unwrap(), [Sum(3), Sum(7)]);
 }
 
 #[test]

@@ -4,8 +4,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
 
 use super::key::Key;
-use super::{Deserializer, Error};
-use crate::Schema;
+use super::{Context, Deserializer, Error};
 use crate::binary::Reader;
 use crate::schema::{NodeId, Record};
 use crate::serde::names::{key_for, same};
@@ -73,7 +72,7 @@ fn too_long(taken: usize) -> Error {
 
 pub(super) struct Items<'a, 'de> {
     reader: &'a mut Reader<'de>,
-    schema: &'a Schema,
+    context: Context<'a>,
     items: NodeId,
     blocks: Blocks,
 }
@@ -82,12 +81,12 @@ impl<'de> Items<'_, 'de> {
     #[inline(always)]
     pub(super) fn visit<V: Visitor<'de>>(
         reader: &mut Reader<'de>,
-        schema: &Schema,
+        context: Context<'_>,
         items: NodeId,
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.collection(|reader| {
-            let mut access = Items { blocks: Blocks::begin(reader)?, reader, schema, items };
+            let mut access = Items { blocks: Blocks::begin(reader)?, reader, context, items };
             let value = visitor.visit_seq(&mut access)?;
             access.blocks.finish(access.reader)?;
             Ok(value)
@@ -103,7 +102,7 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
         if !self.blocks.advance(self.reader, size_of::<S::Value>())? {
             return Ok(None);
         }
-        match seed.deserialize(Deserializer::new(self.reader, self.schema, self.items)) {
+        match seed.deserialize(Deserializer::new(self.reader, self.context, self.items)) {
             Ok(item) => Ok(Some(item)),
             Err(Error(error)) => Err(error.in_item(self.blocks.through - self.blocks.left - 1).into()),
         }
@@ -117,7 +116,7 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
 
 pub(super) struct Entries<'a, 'de> {
     reader: &'a mut Reader<'de>,
-    schema: &'a Schema,
+    context: Context<'a>,
     values: NodeId,
     blocks: Blocks,
     key: &'de str,
@@ -127,12 +126,12 @@ impl<'de> Entries<'_, 'de> {
     #[inline(always)]
     pub(super) fn visit<V: Visitor<'de>>(
         reader: &mut Reader<'de>,
-        schema: &Schema,
+        context: Context<'_>,
         values: NodeId,
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.collection(|reader| {
-            let mut access = Entries { blocks: Blocks::begin(reader)?, reader, schema, values, key: "" };
+            let mut access = Entries { blocks: Blocks::begin(reader)?, reader, context, values, key: "" };
             let value = visitor.visit_map(&mut access)?;
             access.blocks.finish(access.reader)?;
             Ok(value)
@@ -155,7 +154,7 @@ impl<'de> MapAccess<'de> for Entries<'_, 'de> {
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         self.reader.charge(size_of::<S::Value>())?;
-        let value = seed.deserialize(Deserializer::new(self.reader, self.schema, self.values));
+        let value = seed.deserialize(Deserializer::new(self.reader, self.context, self.values));
         value.map_err(|Error(error)| error.in_key(self.key).into())
     }
 
@@ -167,7 +166,7 @@ impl<'de> MapAccess<'de> for Entries<'_, 'de> {
 
 pub(super) struct Fields<'a, 'de> {
     reader: &'a mut Reader<'de>,
-    schema: &'a Schema,
+    context: Context<'a>,
     record: &'a Record,
     /// The names that a struct knows. A map has none.
     keys: &'static [&'static str],
@@ -178,13 +177,13 @@ impl<'de> Fields<'_, 'de> {
     #[inline(always)]
     pub(super) fn visit_map<V: Visitor<'de>>(
         reader: &mut Reader<'de>,
-        schema: &Schema,
+        context: Context<'_>,
         record: &Record,
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.record(|reader| {
-            let mut access = Fields { reader, schema, record, keys, position: 0 };
+            let mut access = Fields { reader, context, record, keys, position: 0 };
             let value = visitor.visit_map(&mut access);
             if access.position < record.fields.len() && value.is_ok() {
                 access.skip_rest()?;
@@ -193,23 +192,27 @@ impl<'de> Fields<'_, 'de> {
         })
     }
 
+    #[inline(always)]
     pub(super) fn visit_seq<V: Visitor<'de>>(
         reader: &mut Reader<'de>,
-        schema: &Schema,
+        context: Context<'_>,
         record: &Record,
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.record(|reader| {
-            let mut access = Fields { reader, schema, record, keys: &[], position: 0 };
-            let value = visitor.visit_seq(&mut access)?;
-            if access.position < record.fields.len() { Err(too_long(access.position)) } else { Ok(value) }
+            let mut access = Fields { reader, context, record, keys: &[], position: 0 };
+            let value = visitor.visit_seq(&mut access);
+            if access.position < record.fields.len() && value.is_ok() {
+                return Err(too_long(access.position));
+            }
+            value
         })
     }
 
     #[cold]
     fn skip_rest(&mut self) -> Result<(), Error> {
         self.record.fields[self.position..].iter().try_for_each(|field| {
-            let skipped = Deserializer::new(self.reader, self.schema, field.node).skip();
+            let skipped = Deserializer::new(self.reader, self.context, field.node).skip();
             skipped.map_err(|Error(error)| error.in_field(&field.name).into())
         })
     }
@@ -236,7 +239,7 @@ impl<'de> MapAccess<'de> for Fields<'_, 'de> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         let field = self.record.fields.get(self.position).ok_or_else(|| Error::custom("no field is left"))?;
         self.position += 1;
-        let value = seed.deserialize(Deserializer::new(self.reader, self.schema, field.node));
+        let value = seed.deserialize(Deserializer::new(self.reader, self.context, field.node));
         value.map_err(|Error(error)| error.in_field(&field.name).into())
     }
 
@@ -249,7 +252,7 @@ impl<'de> MapAccess<'de> for Fields<'_, 'de> {
 impl<'de> SeqAccess<'de> for Fields<'_, 'de> {
     type Error = Error;
 
-    #[inline]
+    #[inline(always)]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
         if self.position < self.record.fields.len() { self.next_value_seed(seed).map(Some) } else { Ok(None) }
     }

@@ -8,10 +8,10 @@ use std::fmt::{self, Display};
 
 use serde::Deserialize;
 use serde::de::value::SeqDeserializer;
-use serde::de::{Error as _, Visitor};
+use serde::de::{Error as _, Expected, Visitor};
 
 use self::access::{Entries, Fields, Items};
-use super::names::has_unit_of;
+use super::names::{has_fields, has_unit_of};
 use crate::binary::Reader;
 use crate::describe::type_of;
 use crate::logical::{CLOCK_MARK, Underlying, push_text};
@@ -24,14 +24,46 @@ const UNPLACED: usize = usize::MAX;
 
 #[inline]
 pub(super) fn read<'de, T: Deserialize<'de>>(schema: &Schema, reader: &mut Reader<'de>) -> Result<T, DecodeError> {
-    T::deserialize(Deserializer::new(reader, schema, schema.root()))
+    let start = reader.clone();
+    T::deserialize(Deserializer::new(reader, Context { schema, structs: Structs::ByPosition }, schema.root()))
+        .or_else(|Error(error)| read_again(error, schema, reader, start))
+}
+
+/// Only its failure on a sequence tells that a hand-written visitor wants a map, so a visitor's error earns a retry.
+#[cold]
+#[inline(never)]
+fn read_again<'de, T: Deserialize<'de>>(
+    error: DecodeError,
+    schema: &Schema,
+    reader: &mut Reader<'de>,
+    start: Reader<'de>,
+) -> Result<T, DecodeError> {
+    if error.offset() != UNPLACED {
+        return Err(error);
+    }
+    *reader = start;
+    T::deserialize(Deserializer::new(reader, Context { schema, structs: Structs::ByName }, schema.root()))
         .map_err(|Error(error)| if error.offset() == UNPLACED { error.at(reader.offset()) } else { error })
 }
 
 struct Deserializer<'a, 'de> {
     reader: &'a mut Reader<'de>,
-    schema: &'a Schema,
+    context: Context<'a>,
     id: NodeId,
+}
+
+#[derive(Clone, Copy)]
+struct Context<'a> {
+    schema: &'a Schema,
+    structs: Structs,
+}
+
+/// How a struct is given a record that has just its fields, in its order.
+#[derive(Clone, Copy, PartialEq)]
+enum Structs {
+    /// As a sequence, which spares it matching each name again.
+    ByPosition,
+    ByName,
 }
 
 #[derive(Debug)]
@@ -39,13 +71,13 @@ struct Error(DecodeError);
 
 impl<'a, 'de> Deserializer<'a, 'de> {
     #[inline(always)]
-    fn new(reader: &'a mut Reader<'de>, schema: &'a Schema, id: NodeId) -> Self {
-        Self { reader, schema, id }
+    fn new(reader: &'a mut Reader<'de>, context: Context<'a>, id: NodeId) -> Self {
+        Self { reader, context, id }
     }
 
     #[inline(always)]
     fn node(&self) -> &'a Node {
-        &self.schema[self.id]
+        &self.context.schema[self.id]
     }
 
     /// Reads a union's index and moves on to that branch. Any other type stays as it is.
@@ -60,7 +92,7 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     /// The branch that comes next, without reading its index.
     #[inline]
     fn peek(&self, union: &Union) -> Result<&'a Node, Error> {
-        Ok(&self.schema[union.branches[self.reader.clone().index(union.branches.len())?]])
+        Ok(&self.context.schema[union.branches[self.reader.clone().index(union.branches.len())?]])
     }
 
     /// Reads a number, `bytes` or a `fixed` as it is on the wire. Other kinds are not read.
@@ -99,9 +131,9 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     fn any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let this = self.chosen()?;
         match &this.node().kind {
-            Kind::Array(items) => Items::visit(this.reader, this.schema, *items, visitor),
-            Kind::Map(values) => Entries::visit(this.reader, this.schema, *values, visitor),
-            Kind::Record(record) => Fields::visit_map(this.reader, this.schema, record, &[], visitor),
+            Kind::Array(items) => Items::visit(this.reader, this.context, *items, visitor),
+            Kind::Map(values) => Entries::visit(this.reader, this.context, *values, visitor),
+            Kind::Record(record) => Fields::visit_map(this.reader, this.context, record, &[], visitor),
             _ => match this.scalar()? {
                 Scalar::Null => visitor.visit_unit(),
                 Scalar::Boolean(boolean) => visitor.visit_bool(boolean),
@@ -178,15 +210,29 @@ impl<'a, 'de> Deserializer<'a, 'de> {
             Kind::Bytes | Kind::Fixed(_) if let Some(Underlying::Bytes(bytes)) = this.underlying()? => {
                 serde::Deserializer::deserialize_any(SeqDeserializer::new(bytes.iter().copied()), visitor)
             }
-            Kind::Record(record) => Fields::visit_seq(this.reader, this.schema, record, visitor),
+            Kind::Record(record) => Fields::visit_seq(this.reader, this.context, record, visitor),
             _ => this.any(visitor),
         }
     }
 
     #[inline(never)]
+    fn struct_by_name<V: Visitor<'de>>(self, keys: &'static [&'static str], visitor: V) -> Result<V::Value, Error> {
+        match &self.node().kind {
+            Kind::Record(record) => Fields::visit_map(self.reader, self.context, record, keys, visitor),
+            Kind::Map(values) => Entries::visit(self.reader, self.context, *values, visitor),
+            _ => Err(self.unexpected(&visitor)),
+        }
+    }
+
+    #[cold]
+    fn unexpected(&self, expected: &dyn Expected) -> Error {
+        Error::custom(format_args!("expected {expected}, found {}", type_of(self.context.schema, self.id)))
+    }
+
+    #[inline(never)]
     fn skip(self) -> Result<(), Error> {
         charge_if_empty(&self.node().kind, self.reader)?;
-        Ok(skip(self.schema, self.id, self.reader)?)
+        Ok(skip(self.context.schema, self.id, self.reader)?)
     }
 }
 
@@ -262,7 +308,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
     #[inline]
     fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
         if let Kind::Union(union) = &self.node().kind {
-            let is_null = |id: NodeId| matches!(self.schema[id].kind, Kind::Null);
+            let is_null = |id: NodeId| matches!(self.context.schema[id].kind, Kind::Null);
             match *union.branches {
                 [first, second] if is_null(first) || is_null(second) => {
                     self.id = if self.reader.index(2)? == 0 { first } else { second };
@@ -298,7 +344,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
         if let Some(clock) = name.strip_prefix(CLOCK_MARK) {
             self = self.chosen()?;
             if !has_unit_of(clock, self.node()) {
-                return Err(Error::custom(format_args!("expected {clock}, found {}", type_of(self.schema, self.id))));
+                return Err(self.unexpected(&clock));
             }
         }
         visitor.visit_newtype_struct(self)
@@ -307,7 +353,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
     #[inline]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.node().kind {
-            Kind::Array(items) => Items::visit(self.reader, self.schema, items, visitor),
+            Kind::Array(items) => Items::visit(self.reader, self.context, items, visitor),
             _ => self.sequence(visitor),
         }
     }
@@ -325,7 +371,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
     #[inline]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         match self.node().kind {
-            Kind::Map(values) => Entries::visit(self.reader, self.schema, values, visitor),
+            Kind::Map(values) => Entries::visit(self.reader, self.context, values, visitor),
             _ => self.any(visitor),
         }
     }
@@ -341,8 +387,10 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
             self = self.chosen()?;
         }
         match &self.node().kind {
-            Kind::Record(record) => Fields::visit_map(self.reader, self.schema, record, keys, visitor),
-            _ => self.any(visitor),
+            Kind::Record(record) if self.context.structs == Structs::ByPosition && has_fields(record, keys) => {
+                Fields::visit_seq(self.reader, self.context, record, visitor)
+            }
+            _ => self.struct_by_name(keys, visitor),
         }
     }
 

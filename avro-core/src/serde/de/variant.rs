@@ -16,7 +16,7 @@ pub(super) struct Variant<'a, 'de> {
 }
 
 impl<'a, 'de> Deserializer<'a, 'de> {
-    #[inline]
+    #[cfg_attr(not(debug_assertions), inline(always))]
     pub(super) fn variant(self, variants: &'static [&'static str]) -> Result<Variant<'a, 'de>, Error> {
         let name = match &self.node().kind {
             Kind::Enum(symbols) => {
@@ -54,7 +54,7 @@ impl<'a, 'de> Deserializer<'a, 'de> {
             Some(named) => named,
             None if self.is_symbol(branch, variants, positional.is_some()) => return self.variant(variants),
             None => positional.ok_or_else(|| {
-                let branch = type_of(self.schema, self.id);
+                let branch = type_of(self.context.schema, self.id);
                 Error::custom(format_args!("none of the variants {variants:?} is named for {branch}"))
             })?,
         };
@@ -67,7 +67,7 @@ impl<'a, 'de> Deserializer<'a, 'de> {
         if variants.len() == union.branches.len() {
             return Some(variants[index]);
         }
-        let null = union.branches.iter().position(|&branch| matches!(self.schema[branch].kind, Kind::Null))?;
+        let null = union.branches.iter().position(|&branch| matches!(self.context.schema[branch].kind, Kind::Null))?;
         (variants.len() + 1 == union.branches.len() && index != null)
             .then(|| variants[index - usize::from(index > null)])
     }

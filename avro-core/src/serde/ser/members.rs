@@ -181,8 +181,6 @@ impl<'a> Members<'a> {
             Target::Map { count, .. } => count.end_blocks(self.writer),
             _ => return self.finish_irregular(),
         }
-        // Nothing here owns memory, and the call that would find that out is a tenth of the cost of a small record.
-        std::mem::forget(self);
         Ok(())
     }
 
