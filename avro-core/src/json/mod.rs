@@ -122,7 +122,7 @@ impl Codec {
         scanner.finish().inspect_err(|_| writer.truncate(start)).map_err(Into::into)
     }
 
-    /// Appends the bytes for the scanner's next value, for a text that holds several.
+    /// Appends the bytes for the scanner's next value, for a text that holds several. The codec's depth limit applies.
     ///
     /// # Errors
     /// As [`parse`](Self::parse).

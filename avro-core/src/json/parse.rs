@@ -13,6 +13,8 @@ use crate::syntax::{Scanner, Token};
 pub(super) type Outcome = Result<(), ParseError>;
 
 pub(super) fn parse(codec: &Codec, scanner: &mut Scanner<'_>, writer: &mut Writer) -> Outcome {
+    // Each record and each collection can lie in a union's wrapper, and so can the innermost value.
+    *scanner = scanner.clone().max_depth((codec.limits.max_depth as usize).saturating_mul(4).saturating_add(1));
     let memory_left = codec.limits.max_memory;
     Parser { codec, scanner, writer, records: 0, collections: 0, memory_left, spans: Vec::new(), spare: Vec::new() }
         .value(codec.schema.root())

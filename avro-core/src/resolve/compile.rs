@@ -180,7 +180,9 @@ impl<'s> Compiler<'s> {
                 actions.push(Action::Drop(source));
                 continue;
             };
-            if target != next {
+            if next == 0 {
+                group_starts[0] = target;
+            } else if target != next {
                 actions.push(Action::EndGroup);
                 group_starts.push(target);
             }

@@ -6,19 +6,17 @@ mod output;
 mod plan;
 mod report;
 mod run;
+mod scratch;
 
-use std::cell::Cell;
 use std::fmt;
 use std::sync::Arc;
 
 pub use report::{Incompatibility, ResolveError, incompatibilities};
 
 use self::plan::Plan;
+use self::scratch::Scratch;
 use crate::binary::{Reader, Writer};
-use crate::{Bytes, DecodeError, FromAvro, FromAvroOwned, Schema};
-
-/// A thread keeps a scratch buffer of up to this many bytes between data.
-const KEPT_SCRATCH: usize = 256 << 10;
+use crate::{DecodeError, FromAvro, FromAvroOwned, Schema};
 
 /// Reads data of a writer schema as data of a reader schema, by a plan that is compiled once. Cloning it is cheap.
 ///
@@ -92,9 +90,14 @@ impl Resolver {
     #[inline]
     pub fn decode<T: FromAvroOwned>(&self, bytes: &[u8]) -> Result<T, DecodeError> {
         let mut reader = Reader::new(bytes);
-        let value = self.read(&mut reader)?;
+        if self.is_identity() {
+            let value = T::from_avro(self.reader_schema(), &mut reader)?;
+            return reader.finish().map(|()| value);
+        }
+        let mut scratch = Scratch::take();
+        self.resolve_for_decoding(&mut reader, scratch.writer())?;
         reader.finish()?;
-        Ok(value)
+        self.read_resolved(scratch.reader(), Reader::new(bytes))
     }
 
     /// Reads the next datum.
@@ -103,20 +106,12 @@ impl Resolver {
     /// As [`resolve`](Self::resolve), and if the datum does not fit `T`.
     #[inline]
     pub fn read<T: FromAvroOwned>(&self, reader: &mut Reader<'_>) -> Result<T, DecodeError> {
-        thread_local!(static SCRATCH: Cell<Option<Box<Writer>>> = const { Cell::new(None) });
-
         if self.is_identity() {
             return T::from_avro(self.reader_schema(), reader);
         }
-        let (start, mut scratch) = (reader.clone(), SCRATCH.take().unwrap_or_default());
-        self.resolve_for_decoding(reader, &mut scratch)?;
-        if scratch.len() > KEPT_SCRATCH {
-            return self.read_resolved(Reader::shared(&Bytes::from(scratch.into_vec())), start);
-        }
-        let value = self.read_resolved(Reader::new(scratch.as_slice()), start);
-        scratch.clear();
-        SCRATCH.set(Some(scratch));
-        value
+        let (start, mut scratch) = (reader.clone(), Scratch::take());
+        self.resolve_for_decoding(reader, scratch.writer())?;
+        self.read_resolved(scratch.reader(), start)
     }
 
     /// Reads the next datum as a type that borrows: from the input if nothing changes, or else from `scratch`.
@@ -158,8 +153,12 @@ impl Resolver {
 
     #[inline(always)]
     fn read_resolved<'a, T: FromAvro<'a>>(&self, resolved: Reader<'a>, start: Reader<'_>) -> Result<T, DecodeError> {
-        T::from_avro(self.reader_schema(), &mut resolved.with_limits(start.limits()))
-            .map_err(|error| run::relocate(&self.0, start, error))
+        let mut outcome = T::from_avro(self.reader_schema(), &mut resolved.with_limits(start.limits()));
+        // In place, as `map_err` would copy the value.
+        if let Err(error) = &mut outcome {
+            run::relocate(&self.0, start, error);
+        }
+        outcome
     }
 }
 

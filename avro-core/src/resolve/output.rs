@@ -7,7 +7,7 @@
 use std::cell::Cell;
 use std::ops::Range;
 
-use super::KEPT_SCRATCH;
+use super::scratch::KEPT_SCRATCH;
 use crate::binary::{Reader, SHARED_FROM, Writer};
 use crate::{Bytes, DecodeError};
 
@@ -136,7 +136,7 @@ impl<'a, 'o> Output<'a, 'o> {
             stage.pieces.clear();
             stage.fresh.clear();
             (stage.fresh_in_pieces, stage.charged) = (0, 0);
-            STAGE.set(Some(stage));
+            STAGE.replace(Some(stage));
         }
     }
 

@@ -25,6 +25,7 @@ pub(super) struct Pair {
 }
 
 /// How one value of the writer's becomes the reader's.
+#[repr(u8)]
 pub(super) enum Step {
     /// The bytes stay, once checked as this type of the writer's.
     Keep(NodeId),

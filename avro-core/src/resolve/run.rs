@@ -19,7 +19,7 @@ pub(super) fn resolve<const CHECK_TEXT: bool>(plan: &Plan, reader: &mut Reader<'
 
 /// Moves an error that was found in the reader's bytes to the place in the writer's that they came from.
 #[cold]
-pub(super) fn relocate(plan: &Plan, mut reader: Reader<'_>, error: DecodeError) -> DecodeError {
+pub(super) fn relocate(plan: &Plan, mut reader: Reader<'_>, error: &mut DecodeError) {
     let (start, mut unused) = (reader.offset(), Writer::new());
     let mut run = Run::<false> { plan, output: Output::new(&reader, &mut unused) };
     let traced = run.output.begin_groups(&mut reader).and_then(|()| run.step(ROOT, &mut reader));
@@ -27,7 +27,7 @@ pub(super) fn relocate(plan: &Plan, mut reader: Reader<'_>, error: DecodeError) 
         run.output.end_group(&reader);
         run.output.origin(error.offset())
     });
-    error.at(start + origin.unwrap_or(0))
+    *error = error.clone().at(start + origin.unwrap_or(0));
 }
 
 struct Run<'p, 'a, 'o, const CHECK_TEXT: bool> {

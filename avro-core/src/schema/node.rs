@@ -28,6 +28,8 @@ pub struct Node {
 
 /// The types of the specification.
 #[derive(Clone, Debug)]
+// A plain tag: every route matches on this for each value, and a tag hidden in a niche takes longer to read.
+#[repr(u8)]
 pub enum Kind {
     /// No value.
     Null,

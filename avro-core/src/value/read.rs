@@ -104,14 +104,40 @@ fn array(slot: &mut Value, schema: &Schema, items: NodeId, reader: &mut Reader<'
     reader.collection(|reader| {
         let mut values = Vec::new();
         while let count @ 1.. = block(&mut values, reader)? {
-            for index in values.len()..values.len() + count {
-                let slot = values.push_mut(Value::Null);
-                read_into(slot, schema, items, reader).map_err(|error| error.in_item(index))?;
+            match schema[items].kind {
+                Kind::Int => numbers(&mut values, count, reader, Reader::int, Value::Int)?,
+                Kind::Long => numbers(&mut values, count, reader, Reader::long, Value::Long)?,
+                Kind::Float => numbers(&mut values, count, reader, Reader::float, Value::Float)?,
+                Kind::Double => numbers(&mut values, count, reader, Reader::double, Value::Double)?,
+                _ => {
+                    for index in values.len()..values.len() + count {
+                        let slot = values.push_mut(Value::Null);
+                        read_into(slot, schema, items, reader).map_err(|error| error.in_item(index))?;
+                    }
+                }
             }
         }
         fill(slot, Value::Array(values));
         Ok(())
     })
+}
+
+/// A loop of its own for each type of number, on a copy of the reader that can stay in registers.
+#[inline(never)]
+fn numbers<'a, N>(
+    values: &mut Vec<Value>,
+    count: usize,
+    reader: &mut Reader<'a>,
+    read: impl Fn(&mut Reader<'a>) -> Result<N, DecodeError>,
+    variant: impl Fn(N) -> Value,
+) -> Outcome {
+    let mut local = reader.clone();
+    for index in values.len()..values.len() + count {
+        let number = read(&mut local).map_err(|error| error.in_item(index))?;
+        fill(values.push_mut(Value::Null), variant(number));
+    }
+    *reader = local;
+    Ok(())
 }
 
 #[inline(never)]

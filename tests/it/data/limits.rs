@@ -81,6 +81,14 @@ fn the_deepest_datum_fits_a_small_stack_and_one_more_level_is_refused() {
 }
 
 #[test]
+fn json_may_wrap_every_level_of_the_deepest_datum() {
+    let node = record("Node", &[("next", &format!("[{}]", array("['int', 'Node']")))]);
+    let bytes = [[0].to_vec(), [0, 2, 2].repeat(255), vec![0, 2, 0, 14], vec![0; 256]].concat();
+    let codec = Codec::new(&schema(&format!("[{node}]")), Style::Avro);
+    on_a_small_stack(|| assert_eq!(codec.to_binary(&codec.to_json(&bytes).unwrap()).unwrap(), bytes));
+}
+
+#[test]
 fn arrays_count_towards_their_own_depth() {
     let nested = |items| schema(&array(&array(&array(items))));
     let (ints, floats, bytes) = (nested("'int'"), nested("'float'"), vec![vec![vec![1]]].encode());
