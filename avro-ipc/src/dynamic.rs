@@ -4,7 +4,6 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::{self, Poll};
 
-use avro_core::binary::Writer;
 use avro_core::value::Record;
 use avro_core::{EncodeError, Payload, Schema, Value};
 use tower::Service;
@@ -129,7 +128,7 @@ impl<F> fmt::Debug for DynamicService<F> {
 }
 
 fn encode(value: &Value, schema: &Schema) -> Result<Payload, EncodeError> {
-    let mut writer = Writer::with_capacity(120);
-    value.write(schema, &mut writer)?;
-    Ok(writer.into_payload())
+    let mut outcome = Ok(());
+    let payload = stub::encode(|writer| outcome = value.write(schema, writer));
+    outcome.map(|()| payload)
 }

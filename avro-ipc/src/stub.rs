@@ -1,10 +1,12 @@
 //! What generated clients and servers call. Hand-written code has no need of it.
 
+use std::cell::Cell;
 use std::error::Error;
 use std::mem;
 
 use avro_core::binary::{Reader, Writer};
 use avro_core::{DecodeError, DecodeOwned, Encode, Payload};
+use bytes::Bytes;
 pub use tower::Service;
 
 use crate::call::BoxFuture;
@@ -89,8 +91,8 @@ pub fn parameters<P>(
     mut request: Request,
     read: impl FnOnce(&mut Reader<'_>) -> Result<P, DecodeError>,
 ) -> Result<(Context, P), SystemError> {
-    let bytes = mem::take(&mut request.parameters).into_bytes();
-    match read(&mut Reader::shared(&bytes).with_limits(request.limits)) {
+    let bytes = mem::take(&mut request.0.parameters).into_bytes();
+    match read(&mut Reader::shared(&bytes).with_limits(request.0.limits)) {
         Ok(parameters) => Ok((Context::new(request), parameters)),
         Err(error) => Err(SystemError::bad_parameters(request.message(), &error)),
     }
@@ -121,9 +123,18 @@ pub fn unknown_message(request: &Request) -> ResponseFuture {
     Box::pin(std::future::ready(Err(SystemError::unknown_message(request.message().name()))))
 }
 
+/// A small message is written to a spare buffer and copied out, which is one allocation of the right size.
 #[inline]
-fn encode(write: impl FnOnce(&mut Writer)) -> Payload {
-    let mut writer = Writer::with_capacity(120);
+pub(crate) fn encode(write: impl FnOnce(&mut Writer)) -> Payload {
+    const SMALL: usize = 4 << 10;
+    thread_local!(static SPARE: Cell<Writer> = const { Cell::new(Writer::new()) });
+    let mut writer = SPARE.take();
     write(&mut writer);
-    writer.into_payload()
+    if writer.len() > SMALL {
+        return writer.into_payload();
+    }
+    let payload = Bytes::copy_from_slice(writer.as_slice()).into();
+    writer.clear();
+    SPARE.set(writer);
+    payload
 }

@@ -10,11 +10,11 @@ macro_rules! call_span {
         tracing::info_span!(
             target: "avro_ipc",
             $name,
-            otel.name = %format_args!("{}/{}", $request.protocol.name(), $request.message().name()),
+            otel.name = %format_args!("{}/{}", $request.0.protocol.name(), $request.message().name()),
             otel.kind = $kind,
             otel.status_code = Empty,
             rpc.system = "avro",
-            rpc.service = %$request.protocol.name(),
+            rpc.service = %$request.0.protocol.name(),
             rpc.method = $request.message().name(),
             error.type = Empty,
             $($field)*

@@ -91,7 +91,7 @@ impl Service<Request> for Balancer {
     }
 
     fn call(&mut self, mut request: Request) -> Self::Future {
-        request.deadline = Some(deadline_of(&request));
+        request.0.deadline = Some(deadline_of(&request));
         Box::pin(Retry::new(self.retry.clone(), self.picker.clone()).oneshot(request))
     }
 }

@@ -56,12 +56,12 @@ impl<T, E> Call<T, E> {
 
     /// Sends `value` under `key` in the request's metadata.
     pub fn metadata(self, key: impl Into<String>, value: impl Into<Bytes>) -> Self {
-        self.amend(|request| request.metadata.insert(key, value))
+        self.amend(|request| request.0.metadata.insert(key, value))
     }
 
     /// Passes a value to the client's layers; see [`Request::extensions`].
     pub fn extension(self, value: impl Clone + Send + Sync + 'static) -> Self {
-        self.amend(|request| drop(request.extensions.insert(value)))
+        self.amend(|request| drop(request.0.extensions.insert(value)))
     }
 
     /// Replaces the client's timeout for this call.
@@ -98,7 +98,7 @@ impl<T, E> Call<T, E> {
             }
             self.state = match mem::replace(&mut self.state, State::Done) {
                 State::Unsent(request) => {
-                    State::Sent { message: request.message, call: self.client.start(request, self.timeout) }
+                    State::Sent { message: request.0.message, call: self.client.start(request, self.timeout) }
                 }
                 State::Refused(cause) => return Poll::Ready(Err(CallError::NotSent(cause))),
                 _ => panic!("a call was polled after it had ended"),

@@ -165,13 +165,13 @@ impl Shared {
     #[inline]
     fn admit(&self, request: Request) -> Result<Outgoing, CallError> {
         let Dialer { endpoint, protocol, .. } = &*self.dialer;
-        if request.protocol.hash() != protocol.hash() {
+        if request.0.protocol.hash() != protocol.hash() {
             return Err(CallError::NotSent(Cause::new(
                 "the request and the channel were made for different protocols",
             )));
         }
-        if let (false, Target::Tcp { port }) = (request.span.is_disabled(), &endpoint.target) {
-            request.span.record("server.address", endpoint.host()).record("server.port", port);
+        if let (false, Target::Tcp { port }) = (request.0.span.is_disabled(), &endpoint.target) {
+            request.0.span.record("server.address", endpoint.host()).record("server.port", port);
         }
         Ok(Outgoing::new(request))
     }

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::mem;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::task::{Context, Poll, Waker, ready};
 
 use bytes::Bytes;
@@ -27,6 +28,8 @@ pub(super) struct Connection {
     pub(super) settings: Settings,
     dialect: Dialect,
     mailbox: Mutex<Mailbox>,
+    /// It changes only under the mailbox's lock, so no call can slip in after the driver's last look.
+    is_retired: AtomicBool,
 }
 
 #[derive(Default)]
@@ -41,24 +44,28 @@ struct Mailbox {
 pub(super) struct News {
     pub(super) earliest_deadline: Option<Instant>,
     pub(super) has_dropped_calls: bool,
-    pub(super) is_retired: bool,
 }
 
 impl Connection {
     pub(super) fn start(framed: Framed, server: Arc<ServerVersion>, settings: &Settings) -> Arc<Self> {
-        let connection =
-            Arc::new(Self { server, settings: *settings, dialect: framed.dialect, mailbox: Mutex::default() });
+        let connection = Arc::new(Self {
+            server,
+            settings: *settings,
+            dialect: framed.dialect,
+            mailbox: Mutex::default(),
+            is_retired: false.into(),
+        });
         tokio::spawn(driver::run(driver::Driver::new(framed, connection.clone())));
         connection
     }
 
     pub(super) fn is_retired(&self) -> bool {
-        self.mailbox.lock().news.is_retired
+        self.is_retired.load(Relaxed)
     }
 
     /// Takes no more calls. The driver ends when those in flight have.
     pub(super) fn retire(&self) {
-        self.tell(|mailbox| mailbox.news.is_retired = true);
+        self.tell(|_| self.is_retired.store(true, Relaxed));
     }
 
     /// Queues a call, or gives it back if the connection is retired.
@@ -73,7 +80,7 @@ impl Connection {
         let is_one_way = call.is_one_way;
         self.tell(|mailbox| match fitted {
             Err(error) => drop(sender.send(Err(error))),
-            Ok(()) if mailbox.news.is_retired => drop(sender.send(Err(closed_before_sending()))),
+            Ok(()) if self.is_retired() => drop(sender.send(Err(closed_before_sending()))),
             Ok(()) => {
                 let earliest = mailbox.news.earliest_deadline.get_or_insert(expectation.deadline);
                 *earliest = expectation.deadline.min(*earliest);
@@ -92,8 +99,7 @@ impl Connection {
             backlog.append(&mut mailbox.calls)
         }
         mailbox.driver = waker.cloned();
-        let is_retired = mailbox.news.is_retired;
-        mem::replace(&mut mailbox.news, News { is_retired, ..News::default() })
+        mem::take(&mut mailbox.news)
     }
 
     #[inline]

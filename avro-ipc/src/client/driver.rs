@@ -25,6 +25,10 @@ use crate::{CallError, Cause, Dialect};
 /// After this many reads or writes the driver turns to its other duties, so that a flood cannot hold up deadlines.
 const OPERATIONS_PER_TURN: usize = 8;
 
+/// One turn answers half of the calls in flight, or this many. Their callers' next calls then keep the server busy while
+/// the other half is answered; with one batch, the two sides would take turns to wait.
+const SMALLEST_BATCH: usize = 32;
+
 pub(super) struct Driver {
     framed: Framed,
     connection: Arc<Connection>,
@@ -86,7 +90,7 @@ impl Driver {
         }
         self.wake_by(news.earliest_deadline);
         self.probe(now);
-        if news.is_retired || self.in_flight.is_worn_out() {
+        if self.connection.is_retired() || self.in_flight.is_worn_out() {
             self.retire();
         }
         self.send(cx, now);
@@ -100,9 +104,14 @@ impl Driver {
     }
 
     fn receive(&mut self, cx: &mut Context<'_>) -> Result<(), Cause> {
-        for _ in 0..OPERATIONS_PER_TURN {
+        let mut replies_left = (self.in_flight.len() / 2).max(SMALLEST_BATCH);
+        'turn: for _ in 0..OPERATIONS_PER_TURN {
             while let Some(frame) = self.next_frame()? {
                 self.deliver(frame)?;
+                replies_left -= 1;
+                if replies_left == 0 {
+                    break 'turn;
+                }
             }
             match self.framed.poll_read(cx).map_err(Cause::new)? {
                 Poll::Ready(0) => return Err(Cause::new("the server closed the connection")),

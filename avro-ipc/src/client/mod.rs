@@ -108,7 +108,7 @@ impl Client {
         let deadline = after(Instant::now(), timeout.unwrap_or(self.timeout));
         request.limit_deadline(deadline);
         let span = crate::call::span::client(&request);
-        request.span = span.clone();
+        request.0.span = span.clone();
         let pending = match &self.inner.route {
             Route::Channel(channel) => channel.send_when_connected(request),
             Route::Stack(stack) => PendingCall::Boxed(stack.send(request)),
@@ -126,7 +126,7 @@ impl fmt::Debug for Client {
 
 /// A request that goes straight to a [`Channel`] may have no deadline yet.
 fn deadline_of(request: &Request) -> Instant {
-    request.deadline.unwrap_or_else(|| after(Instant::now(), DEFAULT_TIMEOUT))
+    request.0.deadline.unwrap_or_else(|| after(Instant::now(), DEFAULT_TIMEOUT))
 }
 
 fn unsent_in_time() -> CallError {

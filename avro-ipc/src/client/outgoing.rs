@@ -37,10 +37,10 @@ impl Outgoing {
     #[inline]
     pub(super) fn new(request: Request) -> Self {
         Self {
-            expectation: Expectation { message: Some(request.message), deadline: deadline_of(&request) },
+            expectation: Expectation { message: Some(request.0.message), deadline: deadline_of(&request) },
             is_one_way: request.message().is_one_way(),
-            metadata: request.metadata,
-            parameters: Parameters::Joined(request.parameters),
+            metadata: request.0.metadata,
+            parameters: Parameters::Joined(request.0.parameters),
         }
     }
 

@@ -61,7 +61,7 @@ where
     }
 
     fn call(&mut self, request: Request) -> Self::Future {
-        let (protocol, message) = (request.protocol.clone(), request.message);
+        let (protocol, message) = (request.0.protocol.clone(), request.0.message);
         let mut measurement =
             Measurement { side: self.side, protocol, message, start: Instant::now(), outcome: "cancelled" };
         let call = self.inner.call(request);

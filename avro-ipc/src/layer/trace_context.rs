@@ -51,12 +51,12 @@ impl<S: Service<Request>> Service<Request> for TraceContext<S> {
     }
 
     fn call(&mut self, mut request: Request) -> S::Future {
-        let (propagator, carrier) = (TraceContextPropagator::new(), &mut Carrier(&mut request.metadata));
+        let (propagator, carrier) = (TraceContextPropagator::new(), &mut Carrier(&mut request.0.metadata));
         match self.side {
             // Where the call's own span is filtered out, the trace goes on from the one around it.
-            Side::Client => propagator.inject_context(&request.span.clone().or_current().context(), carrier),
+            Side::Client => propagator.inject_context(&request.0.span.clone().or_current().context(), carrier),
             // This fails only where the span is not being recorded.
-            Side::Server => _ = request.span.set_parent(propagator.extract(carrier)),
+            Side::Server => _ = request.0.span.set_parent(propagator.extract(carrier)),
         }
         self.inner.call(request)
     }

@@ -26,7 +26,7 @@ impl Execution {
     /// Hands `request` to a service that is ready.
     #[inline]
     pub(super) fn start(service: &mut BoxService, request: Request) -> Self {
-        let (deadline, span) = (request.deadline, request.span.clone());
+        let (deadline, span) = (request.0.deadline, request.0.span.clone());
         let future = catch_unwind(AssertUnwindSafe(|| service.call(request)))
             .unwrap_or_else(|panic| Box::pin(std::future::ready(Err(panicked(&*panic)))));
         Self { future, deadline, span }
@@ -65,7 +65,7 @@ pub(super) fn poll_ready(service: &mut BoxService, cx: &mut Context<'_>) -> Poll
 
 /// Ends a call that never reached the service.
 pub(super) fn fail(request: &Request, error: BoxError) -> Outcome {
-    request.span.in_scope(|| conclude(&request.span, Err(error)))
+    request.0.span.in_scope(|| conclude(&request.0.span, Err(error)))
 }
 
 #[inline]

@@ -120,8 +120,8 @@ async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
         Action::Nothing => None,
         Action::Run(Job { mut request, audience, is_one_way, size }) => {
             account.hold(size);
-            request.extensions = head.extensions;
-            request.extensions.insert(head.headers);
+            request.0.extensions = head.extensions;
+            request.0.extensions.insert(head.headers);
             let outcome;
             (outcome, account) = if is_one_way {
                 run_detached(shared, request, account).await?
@@ -185,7 +185,7 @@ async fn run(shared: &Shared, request: Request) -> Outcome {
         poll_fn(|cx| execute::poll_ready(&mut service, cx)).await.map(|()| (slot, service))
     };
     let passed = || Err(SystemError::DEADLINE_PASSED.into());
-    let turn = match request.deadline {
+    let turn = match request.0.deadline {
         Some(deadline) if deadline <= Instant::now() => passed(),
         Some(deadline) => timeout_at(deadline, turn).await.unwrap_or_else(|_| passed()),
         None => turn.await,

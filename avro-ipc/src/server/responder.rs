@@ -240,11 +240,11 @@ impl Responder {
         let is_one_way = is_one_way_there || ours.is_one_way();
         let size = size.max(start + parameters.len()) + size_of_val(metadata.0.as_slice());
         let mut request = Request::at(&pairing.local, ours.index(), parameters);
-        request.metadata = metadata;
-        request.deadline = (!is_one_way).then(|| after(arrival.now, timeout.unwrap_or(self.handler_timeout)));
-        request.peer = arrival.peer.cloned();
-        request.limits = self.settings.limits;
-        request.span = span::server(&request);
+        request.0.metadata = metadata;
+        request.0.deadline = (!is_one_way).then(|| after(arrival.now, timeout.unwrap_or(self.handler_timeout)));
+        request.0.peer = arrival.peer.cloned();
+        request.0.limits = self.settings.limits;
+        request.0.span = span::server(&request);
         Action::Run(Job { request, audience, is_one_way, size })
     }
 

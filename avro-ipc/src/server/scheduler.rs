@@ -126,7 +126,7 @@ impl Scheduler {
         if self.next.is_none() && !self.one_ways.is_empty() && self.running_one_way.is_empty() {
             self.next = self.one_ways.pop_front();
         }
-        let Some(deadline) = self.next.as_ref().map(|job| job.request.deadline) else { return Poll::Pending };
+        let Some(deadline) = self.next.as_ref().map(|job| job.request.0.deadline) else { return Poll::Pending };
         let turn = ready!(self.poll_turn(cx, deadline));
         let Job { request, audience, is_one_way, size } = self.next.take().expect("it was there just now");
         self.next_expiry = None;
@@ -139,7 +139,7 @@ impl Scheduler {
             })));
         }
 
-        let (message, habits) = (request.message, &self.shared.habits);
+        let (message, habits) = (request.0.message, &self.shared.habits);
         let mut execution = Execution::start(&mut self.service, request);
         let starts_here = !self.has_other_cores || habits.is_quick(message);
         if starts_here {
