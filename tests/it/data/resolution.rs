@@ -203,3 +203,21 @@ fn borrowed_reads_take_one_datum_after_another() {
         reader.finish().unwrap();
     }
 }
+
+#[test]
+fn once_warm_a_resolver_allocates_nothing() {
+    #[derive(serde::Deserialize)]
+    struct Point {
+        x: f64,
+        z: i32,
+    }
+    let writer = record("P", &[("y", "'int'"), ("gone", "'string'"), ("x", "'float'")]);
+    let resolver = resolver(&writer, &record("P", &[("x", "'double'"), ("y", "'long'"), ("z", "'int', 'default': 9")]));
+    let bytes = [&b"\x02\x02a"[..], &1.5_f32.to_le_bytes()].concat();
+    let decode = || {
+        let Serde(Point { x, z }) = resolver.decode(&bytes).unwrap();
+        assert_eq!((x, z), (1.5, 9));
+    };
+    decode();
+    assert_eq!(allocation_counter::measure(decode).count_total, 0);
+}
