@@ -44,12 +44,13 @@ def draw(sections: dict[str, list[Outcome]]) -> str:
         y += LINE
     return "\n".join(
         [
-            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y}" font-family="sans-serif" font-size="12">',
-            f'<rect width="{WIDTH}" height="{y}" fill="white"/><g fill="{INK}">',
+            f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {WIDTH} {y}">',
+            f'<rect width="{WIDTH}" height="{y}" fill="white"/>',
+            f'<g fill="{INK}" font-family="sans-serif" font-size="12">',
             text(
                 12,
                 22,
-                "Our speed as a multiple of theirs. A stroke marks the target; orange bars miss it.",
+                "Our speed over theirs. A stroke marks the target; orange bars miss it.",
             ),
             *(f'<path d="M{x_of(tick)} {TOP - 8}V{y - 8}" stroke="{GRID}"/>' for tick in TICKS),
             *(text(x_of(tick), TOP - 14, f"{tick}x", ' text-anchor="middle"') for tick in TICKS),

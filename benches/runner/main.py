@@ -36,12 +36,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description="Times this project beside its rivals. Needs Linux and two idle cores."
     )
-    parser.add_argument(
-        "filter", nargs="?", default="", help="a regular expression, sought in each line of --list"
-    )
-    parser.add_argument(
-        "--list", action="store_true", help="print the comparisons without running them"
-    )
+    parser.add_argument("filter", nargs="?", default="", help="a regular expression, sought in each line of --list")
+    parser.add_argument("--list", action="store_true", help="print the comparisons without running them")
     parser.add_argument("--check", action="store_true", help="fail if a target is missed")
     parser.add_argument("--rounds", type=int, help="samples to take of each case, at least 2")
     parser.add_argument(
@@ -55,10 +51,7 @@ def main() -> None:
     if options.rounds is not None and options.rounds < 2:
         parser.error("a spread needs at least 2 rounds")
 
-    chosen = {
-        title: [row for row in rows if re.search(options.filter, str(row))]
-        for title, rows in SECTIONS.items()
-    }
+    chosen = {title: [row for row in rows if re.search(options.filter, str(row))] for title, rows in SECTIONS.items()}
     rows = [row for rows in chosen.values() for row in rows]
     if not rows:
         parser.error(f"nothing in --list matches {options.filter!r}")
@@ -67,15 +60,11 @@ def main() -> None:
         return
 
     samples = measure([case for row in rows for case in row.cases], options.rounds)
-    sections = {
-        title: [Outcome.of(row, samples) for row in rows] for title, rows in chosen.items() if rows
-    }
+    sections = {title: [Outcome.of(row, samples) for row in rows] for title, rows in chosen.items() if rows}
     for title, outcomes in sections.items():
         print(f"## {title}\n\n{report.table(outcomes)}\n")
     print(report.tally(sections))
     if options.write:
         report.rewrite_page(sections)
-    if options.check and any(
-        outcome.missed for outcomes in sections.values() for outcome in outcomes
-    ):
+    if options.check and any(outcome.missed for outcomes in sections.values() for outcome in outcomes):
         sys.exit(1)

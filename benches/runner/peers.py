@@ -11,9 +11,7 @@ JARS = f"{INSTALLED}/avro-jars/*"
 
 
 def install(function: str) -> None:
-    subprocess.run(
-        ["bash", "-ec", f"source tests/interop/install; {function}"], cwd=ROOT, check=True
-    )
+    subprocess.run(["bash", "-ec", f"source tests/interop/install; {function}"], cwd=ROOT, check=True)
 
 
 @cache

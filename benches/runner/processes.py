@@ -19,13 +19,11 @@ def progress(text: str) -> None:
 @cache
 def cargo_build(*packages: str) -> None:
     selection = [f"--package={package}" for package in packages]
-    subprocess.run(
-        ["cargo", "build", "--release", "--target-dir=target", *selection], cwd=BENCHES, check=True
-    )
+    subprocess.run(["cargo", "build", "--release", "--target-dir=target", *selection], cwd=BENCHES, check=True)
 
 
 def program(name: str) -> str:
-    """Builds a program. Rivals and ours build apart, so that neither switches on features in the other's crates."""
+    """Builds a program. Rivals build apart from ours, so that no features cross over."""
     cargo_build(*(["codec-rivals", "rpc-rivals"] if name in RIVAL_PROGRAMS else [name]))
     return str(BENCHES / "target/release" / name)
 
@@ -59,9 +57,7 @@ class Worker:
 
 @contextmanager
 def start(cores: str, command: Sequence[str]) -> Iterator[Worker]:
-    with subprocess.Popen(
-        pinned(cores, command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-    ) as process:
+    with subprocess.Popen(pinned(cores, command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield Worker(process)
         finally:

@@ -31,9 +31,7 @@ def figure(timing: Timing | None) -> str:
         text = f"{1e9 / timing.median:,.0f}/s"
     else:
         scale, unit = next(
-            unit
-            for unit in [(1e6, "ms"), (1e3, "µs"), (1, "ns")]
-            if timing.median >= unit[0] or unit[0] == 1
+            unit for unit in [(1e6, "ms"), (1e3, "µs"), (1, "ns")] if timing.median >= unit[0] or unit[0] == 1
         )
         value = timing.median / scale
         text = f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f} {unit}"
@@ -67,36 +65,25 @@ def table(outcomes: list[Outcome]) -> str:
 
 
 def tally(sections: dict[str, list[Outcome]]) -> str:
-    judged = [
-        outcome
-        for outcomes in sections.values()
-        for outcome in outcomes
-        if outcome.row.target is not None
-    ]
+    judged = [outcome for outcomes in sections.values() for outcome in outcomes if outcome.row.target is not None]
     return f"{sum(not outcome.missed for outcome in judged)} of {len(judged)} targets met."
 
 
 def machine() -> str:
     model = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())[0]
-    rustc, java = (
-        subprocess.check_output([tool, "--version"], text=True).split()[:2]
-        for tool in ("rustc", "java")
-    )
+    rustc, java = (subprocess.check_output([tool, "--version"], text=True).split()[:2] for tool in ("rustc", "java"))
     locked = {
-        crate["name"]: crate["version"]
-        for crate in tomllib.loads((BENCHES / "Cargo.lock").read_text())["package"]
+        crate["name"]: crate["version"] for crate in tomllib.loads((BENCHES / "Cargo.lock").read_text())["package"]
     }
     crates = ", ".join(f"{name} {locked[name]}" for name in RIVAL_CRATES)
-    host = f"{model}, {os.cpu_count()} cores, {platform.system()} on {platform.machine()}, {' '.join(platform.libc_ver())}"
-    return f"{host}, {' '.join(rustc)}, {' '.join(java)}.\n{crates}."
+    tools = ", ".join(" ".join(tool) for tool in (platform.libc_ver(), rustc, java))
+    return f"{model}, {os.cpu_count()} cores, Linux on {platform.machine()}, {tools}.\n{crates}."
 
 
 def rewrite_page(sections: dict[str, list[Outcome]]) -> None:
-    """Replaces what lies between each `<!-- NAME -->` and the next `<!-- end -->`, and redraws the chart."""
+    """Replaces the text from each `<!-- NAME -->` to `<!-- end -->`, and redraws the chart."""
     parts = {title: table(outcomes) for title, outcomes in sections.items()}
     parts |= {"Tally": tally(sections), "Machine": machine()}
     marked = re.compile(r"<!-- (.+?) -->.*?<!-- end -->", re.DOTALL)
-    PAGE.write_text(
-        marked.sub(lambda m: f"<!-- {m[1]} -->\n\n{parts[m[1]]}\n\n<!-- end -->", PAGE.read_text())
-    )
+    PAGE.write_text(marked.sub(lambda m: f"<!-- {m[1]} -->\n\n{parts[m[1]]}\n\n<!-- end -->", PAGE.read_text()))
     PAGE.with_suffix(".svg").write_text(chart.draw(sections))

@@ -50,9 +50,7 @@ class Outcome:
 
     @staticmethod
     def of(row: Row, samples: Samples) -> "Outcome":
-        other = min(
-            (Timing.of(case, samples) for case in row.others), key=lambda timing: timing.median
-        )
+        other = min((Timing.of(case, samples) for case in row.others), key=lambda timing: timing.median)
         return Outcome(
             row,
             Timing.of(row.ours, samples),

@@ -51,9 +51,7 @@ def prepare(cases: list[str]) -> Callable[[int | None], Samples]:
         # Cells that differ only in their cores are compared, so they take turns too.
         group = cells.setdefault(f"{payload.removesuffix('-p99')}/{cell.partition('-')[0]}", {})
         group[case.replace("-p99", "")] = Contender.named(name)
-    return lambda rounds: {
-        k: v for cell in cells.values() for k, v in measure(cell, rounds or ROUNDS).items()
-    }
+    return lambda rounds: {k: v for cell in cells.values() for k, v in measure(cell, rounds or ROUNDS).items()}
 
 
 def connect(stack: ExitStack, case: str, contender: Contender) -> tuple[Worker, Worker]:
@@ -61,15 +59,13 @@ def connect(stack: ExitStack, case: str, contender: Contender) -> tuple[Worker, 
     load, _, cores = cell.partition("-")
     server_cores, client_cores = CORES[cores]
     server = stack.enter_context(start(server_cores, contender.serve))
-    client = stack.enter_context(
-        start(client_cores, [*contender.load, server.read(), *load.split("x"), payload])
-    )
+    client = stack.enter_context(start(client_cores, [*contender.load, server.read(), *load.split("x"), payload]))
     client.ask(f"{contender.warm_up_ms} {WARM_UP_MS}")
     return server, client
 
 
 def window(server: Worker, client: Worker) -> list[float]:
-    """Calls a second, then in microseconds: p50, p99, and CPU time a call in the server and in the client."""
+    """Calls a second, then in microseconds: p50, p99, and each side's CPU time a call."""
     before = {worker: worker.cpu_seconds() for worker in (server, client)}
     rate, p50, p99, calls = map(float, client.ask(f"{WARM_UP_MS} {WINDOW_MS}").split())
     return [
@@ -91,9 +87,8 @@ def measure(contenders: dict[str, Contender], rounds: int) -> Samples:
         columns = list(zip(*(turn[case] for turn in turns), strict=True))
         rate, p50, p99, server, client = map(statistics.median, columns)
         latency = f"p50 {p50:7.1f}  p99 {p99:7.1f}"
-        progress(
-            f"{case:34} {rate:9,.0f} calls/s  µs: {latency}  server CPU {server:7.2f}  client CPU {client:7.2f}"
-        )
+        cpu = f"server CPU {server:7.2f}  client CPU {client:7.2f}"
+        progress(f"{case:34} {rate:9,.0f} calls/s  µs: {latency}  {cpu}")
         samples[case] = [1e9 / rate for rate in columns[0]]
         samples[case.replace("/", "-p99/", 1)] = [p99 * 1e3 for p99 in columns[2]]
     return samples

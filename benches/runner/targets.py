@@ -15,9 +15,7 @@ LEVEL = 0.95
 LINEAR = 10 / 15
 
 
-def row(
-    ours: str, others: tuple[str, ...], target: float | None = None, *, floor: bool = False
-) -> Row:
+def row(ours: str, others: tuple[str, ...], target: float | None = None, *, floor: bool = False) -> Row:
     """Contenders named without a work and shape have those of `ours`."""
     cell = ours.rpartition("/")[0]
     cases = tuple(other if "/" in other else f"{cell}/{other}" for other in others)
@@ -90,9 +88,7 @@ OTHER_RPC = [
 ]
 
 JSON = [
-    row(f"{work}/{shape}/ours", ("serde_json",))
-    for work in ("json-encode", "json-decode")
-    for shape in COMMON_SHAPES
+    row(f"{work}/{shape}/ours", ("serde_json",)) for work in ("json-encode", "json-decode") for shape in COMMON_SHAPES
 ]
 
 LIBRARY_WORK = (
@@ -106,7 +102,7 @@ LIBRARY_WORK = (
     "idl",
 )
 COMMANDS = (
-    *("describe", "call", "ping", "mock", "compat", "idl", "generate", "canonical", "fingerprint"),
+    *("describe", "call", "ping", "mock", "bench", "compat", "idl", "generate", "canonical", "fingerprint"),
     *("encode", "decode", "cat", "write", "info"),
 )
 GROWTH = [
@@ -114,9 +110,7 @@ GROWTH = [
     for work in (*LIBRARY_WORK, *(f"avroctl-{command}" for command in COMMANDS))
 ]
 
-TOOLS = [
-    row(f"avroctl-{command}/orders/ours", ("fastavro", "java"), 3) for command in ("cat", "write")
-]
+TOOLS = [row(f"avroctl-{command}/orders/ours", ("fastavro", "java"), 3) for command in ("cat", "write")]
 
 SECTIONS = {
     "Records": list(records(COMMON_SHAPES)),

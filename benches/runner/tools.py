@@ -1,6 +1,7 @@
-"""Times whole processes on all cores: each avroctl command, and fastavro and Java on the same jobs."""
+"""Times whole processes: each avroctl command, and fastavro and Java on the same jobs."""
 
 import json
+import re
 import subprocess
 import time
 from collections.abc import Callable
@@ -31,7 +32,7 @@ def avroctl() -> str:
 
 def run(command: Arguments, source: Path | None, sink: Path) -> float:
     """Nanoseconds from start to exit."""
-    with open(source or "/dev/null", "rb") as stdin, sink.open("wb") as stdout:
+    with (source or Path("/dev/null")).open("rb") as stdin, sink.open("wb") as stdout:
         began = time.perf_counter_ns()
         subprocess.run(command, stdin=stdin, stdout=stdout, check=True)
         return time.perf_counter_ns() - began
@@ -56,9 +57,7 @@ class Inputs:
 
     @cached_property
     def container(self) -> Path:
-        return self.output_of(
-            "orders.avro", [program("orders"), "make", str(self.orders), "/dev/stdout"]
-        )
+        return self.output_of("orders.avro", [program("orders"), "make", str(self.orders), "/dev/stdout"])
 
     @cached_property
     def lines(self) -> Path:
@@ -70,19 +69,12 @@ class Inputs:
 
     @cached_property
     def schema(self) -> Path:
-        fields = [
-            {"name": f"field{index}", "type": ["null", "string"]} for index in range(self.width)
-        ]
-        return self.holding(
-            "wide.avsc", json.dumps({"type": "record", "name": "Wide", "fields": fields})
-        )
+        fields = [{"name": f"field{index}", "type": ["null", "string"]} for index in range(self.width)]
+        return self.holding("wide.avsc", json.dumps({"type": "record", "name": "Wide", "fields": fields}))
 
     @cached_property
     def protocol(self) -> Path:
-        items = (
-            f"record R{n} {{ long id; string name; }} R{n} get{n}(long id);"
-            for n in range(self.width)
-        )
+        items = (f"record R{n} {{ long id; string name; }} R{n} get{n}(long id);" for n in range(self.width))
         return self.holding(
             "wide.avdl",
             f"protocol Wide {{ array<long> sum(array<long> terms); {' '.join(items)} }}",
@@ -144,6 +136,9 @@ def time_schema_command(name: str, inputs: Inputs) -> float:
         with start("0,1", command) as server:
             assert server.read().startswith("listening on")
             return (time.perf_counter_ns() - began) / inputs.width
+    if name == "bench":
+        run([avroctl(), name, *inputs.call, "--duration", "0.3"], None, output)
+        return 1e9 / int(re.findall(r"(\d+) calls/s", output.read_text())[0]) / inputs.width
     arguments: dict[str, Callable[[], Arguments]] = {
         "describe": lambda: [inputs.url],
         "ping": lambda: [inputs.url],
@@ -151,10 +146,7 @@ def time_schema_command(name: str, inputs: Inputs) -> float:
         "compat": lambda: [inputs.protocol, inputs.protocol],
         "idl": lambda: [inputs.protocol],
     }
-    return (
-        run([avroctl(), name, *arguments.get(name, lambda: [inputs.schema])()], None, output)
-        / inputs.width
-    )
+    return run([avroctl(), name, *arguments.get(name, lambda: [inputs.schema])()], None, output) / inputs.width
 
 
 def prepare(cases: list[str]) -> Callable[[int | None], Samples]:
@@ -166,10 +158,7 @@ def prepare(cases: list[str]) -> Callable[[int | None], Samples]:
 def measure(cases: list[str], tools: dict[str, list[str]], rounds: int) -> Samples:
     samples: Samples = {}
     with ExitStack() as stack:
-        inputs = {
-            name: Inputs(Path(stack.enter_context(TemporaryDirectory())), stack, *SIZES[name])
-            for name in SIZES
-        }
+        inputs = {name: Inputs(Path(stack.enter_context(TemporaryDirectory())), stack, *SIZES[name]) for name in SIZES}
         for turn in range(rounds):
             progress(f"avroctl: round {turn + 1} of {rounds}")
             for case in cases:
