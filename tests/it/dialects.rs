@@ -5,7 +5,7 @@ use std::time::Duration;
 use avro_ipc::{Dialect, Endpoint};
 use avro_tests::shelf::{Store, start};
 use avro_tests::v2::ShelfClient;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 const DIALECTS: [(Dialect, &str); 5] = [
     (Dialect::Http, "http"),
@@ -67,6 +67,23 @@ async fn a_foreign_server_in_another_dialect_earns_a_suggestion_within_the_conne
         assert!(error.to_string().contains(advice), "{error}");
         assert!(start.elapsed() <= Duration::from_millis(10_001));
     }
+}
+
+#[tokio::test]
+async fn an_http_server_that_refuses_the_protocol_earns_no_suggestion() {
+    let none =
+        b"HTTP/1.1 200 OK\r\nContent-Type: avro/binary\r\nContent-Length: 12\r\n\r\n\0\0\0\x04\x04\0\0\0\0\0\0\0";
+    let endpoint = Endpoint::new("http://foreign").unwrap().connector(move || async move {
+        let (ours, mut theirs) = tokio::io::duplex(4096);
+        tokio::spawn(async move {
+            while theirs.read(&mut [0; 4096]).await.unwrap() > 0 {
+                theirs.write_all(none).await.unwrap();
+            }
+        });
+        Ok(ours)
+    });
+    let error = ShelfClient::connect(endpoint).await.unwrap_err();
+    assert!(error.to_string().ends_with("the server refuses this client's protocol"), "{error}");
 }
 
 #[cfg(unix)]

@@ -11,6 +11,7 @@ mod logical_types;
 mod logins;
 mod observability;
 mod schemas;
+mod schemas;
 mod serde_types;
 mod tls;
 mod transcripts;

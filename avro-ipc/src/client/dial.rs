@@ -10,7 +10,7 @@ use tokio::time::{Instant, timeout};
 
 use super::connection::Connection;
 use super::endpoint::{Compression, Target};
-use super::handshake::{Handshake, ServerVersions, Step};
+use super::handshake::{Handshake, Refusal, ServerVersions, Step};
 use super::http::Pool;
 use super::outgoing::{Head, Outgoing};
 use crate::call::after;
@@ -157,6 +157,7 @@ async fn exchange(framed: &mut Framed, hint: &mut Hint) -> Result<bytes::Bytes, 
 /// Whether the server gave its reasons in this dialect, so that the scheme needs no advice.
 fn is_explained(cause: &Cause) -> bool {
     cause.http_status().is_some()
+        || cause.downcast_ref::<Refusal>().is_some()
         || cause.downcast_ref::<SystemError>().is_some()
         || cause.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::PermissionDenied)
 }

@@ -74,6 +74,11 @@ pub(super) enum Step {
     Resend,
 }
 
+/// A second NONE, and any reason that came with it.
+#[derive(Debug, thiserror::Error)]
+#[error("the server refuses this client's protocol{0}")]
+pub(super) struct Refusal(String);
+
 impl<'a> Handshake<'a> {
     pub(super) fn new(versions: &'a ServerVersions, dialect: Dialect) -> Self {
         Self { versions, dialect, expected: versions.latest(), is_second_try: false }
@@ -117,6 +122,6 @@ impl<'a> Handshake<'a> {
         }
         let reason =
             read_reply(message).ok().and_then(Result::err).map_or_else(String::new, |error| format!(": {error}"));
-        Err(fail(Cause::new(format!("the server refuses this client's protocol{reason}"))))
+        Err(fail(Cause::new(Refusal(reason))))
     }
 }
