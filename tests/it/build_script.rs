@@ -30,9 +30,15 @@ fn the_script_runs_again_only_when_an_input_changes_and_its_errors_are_readable(
 
     package.write("common/id.avdl", "fixed Id(sixteen);");
     let messages = package.cargo(&["check"]).unwrap_err();
-    assert!(["id.avdl:1:10", "fixed Id(sixteen);\n", "^^^^^^^"].iter().all(|part| messages.contains(part)), "{messages}");
+    assert!(
+        ["id.avdl:1:10", "fixed Id(sixteen);\n", "^^^^^^^"].iter().all(|part| messages.contains(part)),
+        "{messages}"
+    );
 
     package.write("common/id.avdl", "fixed Id(16);");
-    package.write("build.rs", &BUILD_SCRIPT.replace("avro_build::Config", "avro_build::compile(\"common\")?; avro_build::Config"));
+    package.write(
+        "build.rs",
+        &BUILD_SCRIPT.replace("avro_build::Config", "avro_build::compile(\"common\")?; avro_build::Config"),
+    );
     assert!(package.cargo(&["check"]).unwrap_err().contains("give each call its own `Config::output`"));
 }

@@ -116,6 +116,24 @@ async fn a_status_other_than_200_is_reported_with_whether_the_call_may_have_run(
     assert_eq!(cause.http_status().unwrap(), 502);
 }
 
+/// Python's server drops the connection when a client's protocol has no messages.
+#[tokio::test]
+async fn describing_sends_no_protocol_without_messages() {
+    let server = Store::default().v2().into_http();
+    let proxy = tower::service_fn(move |request: Request<HttpBody>| {
+        let server = server.clone();
+        async move {
+            let (head, body) = request.into_parts();
+            let body = body.collect().await?.to_bytes();
+            let text = String::from_utf8_lossy(&body);
+            assert_eq!(text.contains(r#""protocol":"#), text.contains(r#""request":"#), "{text}");
+            server.oneshot(Request::from_parts(head, Full::new(body))).await
+        }
+    });
+    let described = Endpoint::new("http://shelf").unwrap().http_stack(proxy).describe().await.unwrap();
+    assert_eq!(described.hash(), v2::ShelfClient::protocol().hash());
+}
+
 #[tokio::test]
 async fn a_server_that_has_forgotten_the_client_is_told_again_and_runs_the_call_once() {
     let store = Store::default();

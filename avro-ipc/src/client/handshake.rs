@@ -86,10 +86,12 @@ impl<'a> Handshake<'a> {
 
     pub(super) fn request(&self) -> Vec<u8> {
         let Pairing { local, remote, .. } = &self.expected.pairing;
+        // yaq's servers resolve nothing. A client with no messages has nothing to resolve, and crashes Python's server.
+        let speaks_the_servers = self.dialect == Dialect::Yaq || local.messages().is_empty();
         let (client_hash, text, server_hash) = match (self.dialect, self.is_second_try) {
-            // yaq's servers resolve nothing, so a client opens with blanks and then speaks the server's own protocol.
+            // Blanks are what marks a client as yaq's.
             (Dialect::Yaq, false) => ([b' '; 16].into(), "", [b' '; 16].into()),
-            (Dialect::Yaq, true) => (self.expected.hash, remote.text(), self.expected.hash),
+            (_, true) if speaks_the_servers => (self.expected.hash, remote.text(), self.expected.hash),
             _ => (local.hash(), local.text(), self.expected.hash),
         };
         let client_protocol = self.is_second_try.then_some(text);
