@@ -1,0 +1,1 @@
+"""Starts the peers, pairs them with the Rust and judges what they report."""
