@@ -11,7 +11,6 @@ mod logical_types;
 mod logins;
 mod observability;
 mod schemas;
-mod schemas;
 mod serde_types;
 mod tls;
 mod transcripts;

@@ -1,8 +1,8 @@
 //! A user's package, built by the real Cargo.
 
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::fs;
 
 /// A package that depends on this workspace's crates, and shares its target folder to reuse what is compiled.
 #[derive(Debug)]
