@@ -1,4 +1,4 @@
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
 use avro_core::container::{Codec, FileReader, FileWriter, ReadError, ReadErrorKind, ReadOptions};
 use avro_core::serde::Serde;
@@ -50,20 +50,25 @@ fn a_bomb_is_refused_at_the_default_limit() {
 
 #[test]
 fn memory_follows_the_bytes_that_arrive() {
-    struct Watched<'a>(&'a [u8], &'a mut usize);
-    impl Read for Watched<'_> {
-        fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-            *self.1 = buffer.len().max(*self.1);
-            self.0.read(buffer)
-        }
-    }
     let claiming = |size: i64| [header(r#""string""#, "null"), 1.encode(), size.encode(), vec![0; 300_000]].concat();
-    let mut largest_buffer = 0;
-    let error = drain(&mut FileReader::new(Watched(&claiming(64 << 20), &mut largest_buffer)).unwrap()).1;
-    assert_eq!(error.unwrap().kind(), ReadErrorKind::Truncated);
-    assert!(largest_buffer < 300_000, "{largest_buffer}");
+    let file = claiming(64 << 20);
+    let memory =
+        allocation_counter::measure(|| assert_eq!(read_some(&file).1.unwrap().kind(), ReadErrorKind::Truncated));
+    assert!(memory.bytes_max < 1 << 20, "{memory:?}");
     assert_limit(read_some(&claiming((64 << 20) + 1)).1, "max_block_size");
     assert_limit(read_some(&claiming(i64::MAX)).1, "max_block_size");
+}
+
+#[test]
+fn a_long_file_takes_no_more_memory_than_a_few_blocks() {
+    let (mut file, record) = (tempfile::tempfile().unwrap(), Serde("a".repeat(1000)));
+    let memory = allocation_counter::measure(|| {
+        let mut writer = FileWriter::new(&mut file, &strings()).unwrap();
+        (0..10_000).for_each(|_| writer.write(&record).unwrap());
+        writer.finish().unwrap().rewind().unwrap();
+        assert_eq!(FileReader::new(&file).unwrap().records::<Value>().map(Result::unwrap).count(), 10_000);
+    });
+    assert!(memory.bytes_max < 512 << 10, "{memory:?}");
 }
 
 #[test]
