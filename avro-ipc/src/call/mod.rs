@@ -11,7 +11,8 @@ pub(crate) mod span;
 
 use std::time::Duration;
 
-use tokio::time::Instant;
+use futures_util::future::poll_immediate;
+use tokio::time::{Instant, timeout_at};
 
 /// Any error, as tower passes them between layers.
 pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
@@ -21,4 +22,12 @@ pub(crate) type BoxFuture<'a, T> = std::pin::Pin<Box<dyn Future<Output = T> + Se
 /// Caps `timeout` at a year, so that `Duration::MAX` and a peer's absurd claims cannot overflow the clock.
 pub(crate) fn after(now: Instant, timeout: Duration) -> Instant {
     now + timeout.min(Duration::from_secs(365 * 24 * 60 * 60))
+}
+
+/// Awaits `future` until `deadline`. It is for waits that seldom happen, and sets a timer only when one does.
+pub(crate) async fn by<F: Future + Unpin>(deadline: Instant, mut future: F) -> Option<F::Output> {
+    match poll_immediate(&mut future).await {
+        None => Box::pin(timeout_at(deadline, future)).await.ok(),
+        ready => ready,
+    }
 }

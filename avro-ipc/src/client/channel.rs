@@ -1,6 +1,6 @@
 use std::fmt;
 use std::future::poll_fn;
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::sync::{Arc, Weak};
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use tokio::sync::futures::OwnedNotified;
 use tokio::sync::{Notify, OwnedSemaphorePermit, Semaphore};
 use tokio::task::AbortHandle;
-use tokio::time::{Instant, sleep_until, timeout_at};
+use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::PollSemaphore;
 use tower::Service;
 
@@ -19,7 +19,7 @@ use super::dial::{Dialer, Link};
 use super::endpoint::Target;
 use super::outgoing::Outgoing;
 use super::{DEFAULT_TIMEOUT, unsent_in_time};
-use crate::call::{BoxFuture, after};
+use crate::call::{BoxFuture, after, by};
 use crate::{CallError, Cause, ConnectError, IntoEndpoint, Protocol, Request, Response};
 
 /// A connection to one server that is opened again when it is lost, as a tower service. Clones share it.
@@ -197,11 +197,11 @@ impl Shared {
         let deadline = call.expectation.deadline;
         loop {
             let mut next_attempt = None;
-            let link = timeout_at(deadline, poll_fn(|cx| self.poll_link(cx, &mut next_attempt))).await;
-            let link = link.map_err(|_| self.no_link_in_time())?;
+            let link = by(deadline, pin!(poll_fn(|cx| self.poll_link(cx, &mut next_attempt)))).await;
+            let link = link.ok_or_else(|| self.no_link_in_time())?;
             // A stream's driver bounds its own calls in flight. Over HTTP, each needs a connection.
             let _slot = match link {
-                Link::Http => Some(timeout_at(deadline, self.slots.acquire()).await.map_err(|_| unsent_in_time())?),
+                Link::Http => Some(by(deadline, pin!(self.slots.acquire())).await.ok_or_else(unsent_in_time)?),
                 Link::Stream(_) => None,
             };
             match self.send(link, call).await {

@@ -11,7 +11,7 @@ use tokio::time::{Instant, timeout};
 use super::connection::Connection;
 use super::endpoint::{Compression, Target};
 use super::handshake::{Handshake, Refusal, ServerVersions, Step};
-use super::http::Pool;
+use super::http::{Pool, RequestHead};
 use super::outgoing::{Head, Outgoing};
 use crate::call::after;
 use crate::transport::deflate::Deflate;
@@ -24,6 +24,7 @@ pub(super) struct Dialer {
     pub(super) endpoint: Endpoint,
     pub(super) protocol: Protocol,
     pub(super) versions: ServerVersions,
+    pub(super) http_head: RequestHead,
     pub(super) http_pool: Pool,
 }
 
@@ -40,6 +41,7 @@ pub(super) type Hint = Option<&'static str>;
 impl Dialer {
     pub(super) fn new(endpoint: Endpoint, protocol: &Protocol) -> Self {
         Self {
+            http_head: RequestHead::new(&endpoint),
             endpoint,
             protocol: protocol.clone(),
             versions: ServerVersions::new(protocol),

@@ -6,7 +6,7 @@ use std::time::Duration;
 use avro_core::binary::Writer;
 use bytes::Bytes;
 use http::header::{CONTENT_TYPE, HOST};
-use http::{HeaderValue, Method, StatusCode};
+use http::{HeaderMap, HeaderValue, Method, StatusCode, Uri};
 use http_body::Body;
 use http_body_util::BodyExt;
 use http_body_util::combinators::UnsyncBoxBody;
@@ -26,13 +26,41 @@ use crate::transport::BoxStream;
 use crate::transport::body::{AVRO_BINARY, BodyError, BodyReader};
 use crate::wire::call::Destination;
 use crate::wire::outbox::Outbox;
-use crate::{BoxError, CallError, Cause, Dialect, HttpBody, Response};
+use crate::{BoxError, CallError, Cause, Dialect, Endpoint, HttpBody, Response};
 
 /// A connection that has lain idle this long may have been forgotten by something on the way.
 const LONGEST_IDLE: Duration = Duration::from_secs(60);
 
 pub(super) type ReplyBody = UnsyncBoxBody<Bytes, BoxError>;
 pub(super) type HttpStack = BoxCloneSyncService<http::Request<HttpBody>, http::Response<ReplyBody>, BoxError>;
+
+/// What all of an endpoint's requests have in common.
+pub(super) struct RequestHead {
+    uri: Uri,
+    headers: HeaderMap,
+}
+
+impl RequestHead {
+    pub(super) fn new(endpoint: &Endpoint) -> Self {
+        let (mut uri, mut headers) = (endpoint.uri.clone(), endpoint.headers.clone());
+        headers.entry(CONTENT_TYPE).or_insert(AVRO_BINARY);
+        // A user's stack needs the whole URL to find the server. On a connection, the host goes in a header.
+        if endpoint.http_stack.is_none() {
+            if let Some(host) = uri.authority().and_then(|host| HeaderValue::from_str(host.as_str()).ok()) {
+                headers.entry(HOST).or_insert(host);
+            }
+            uri = uri.path_and_query().cloned().map(Into::into).unwrap_or_default();
+        }
+        Self { uri, headers }
+    }
+
+    fn with_body(&self, body: HttpBody) -> http::Request<HttpBody> {
+        let mut request = http::Request::new(body);
+        (*request.method_mut(), *request.uri_mut()) = (Method::POST, self.uri.clone());
+        *request.headers_mut() = self.headers.clone();
+        request
+    }
+}
 
 /// Idle connections, each with the time of its last request, the oldest first.
 #[derive(Default)]
@@ -98,7 +126,7 @@ impl Dialer {
             let head = Head { handshake: &handshake.request(), protocol: &self.protocol, now, scratch };
             call.push(Destination { outbox: &mut outbox, dialect: Dialect::Http, id: 0 }, head, settings)?;
             let reply = match &self.endpoint.http_stack {
-                Some(stack) => self.send_through(stack.clone(), outbox.into(), may_have_run).await?,
+                Some(stack) => Box::pin(self.send_through(stack.clone(), outbox.into(), may_have_run)).await?,
                 None => self.send_pooled(outbox.into(), now, may_have_run).await?,
             };
             match handshake.handle(reply, settings)? {
@@ -116,16 +144,13 @@ impl Dialer {
     ) -> Result<Bytes, CallError> {
         stack.ready().await.map_err(|error| CallError::NotSent(Cause::new(error)))?;
         *may_have_run = true;
-        let response = stack.call(self.request(body, self.endpoint.uri.clone())).await;
-        self.read(response.map_err(|error| CallError::OutcomeUnknown(Cause::new(error)))?).await
+        let response = stack.call(self.http_head.with_body(body)).await;
+        let response = response.map_err(|error| CallError::OutcomeUnknown(Cause::new(error)))?;
+        self.read(response.status(), response.into_body()).await
     }
 
     async fn send_pooled(&self, body: HttpBody, now: Instant, may_have_run: &mut bool) -> Result<Bytes, Failure> {
-        let uri = &self.endpoint.uri;
-        let mut request = self.request(body, uri.path_and_query().cloned().map(Into::into).unwrap_or_default());
-        if let Some(host) = uri.authority().and_then(|host| HeaderValue::from_str(host.as_str()).ok()) {
-            request.headers_mut().entry(HOST).or_insert(host);
-        }
+        let mut request = self.http_head.with_body(body);
         loop {
             let pooled = self.http_pool.take(now);
             let is_fresh = pooled.is_none();
@@ -138,7 +163,7 @@ impl Dialer {
             *may_have_run = true;
             let mut error = match sender.try_send_request(request).await {
                 Ok(response) => {
-                    let reply = self.read(response).await?;
+                    let reply = self.read(response.status(), response.into_body()).await?;
                     self.http_pool.put(sender, now);
                     return Ok(reply);
                 }
@@ -159,19 +184,10 @@ impl Dialer {
         start(stream).await.map_err(Cause::new)
     }
 
-    fn request(&self, body: HttpBody, uri: http::Uri) -> http::Request<HttpBody> {
-        let mut request = http::Request::new(body);
-        (*request.method_mut(), *request.uri_mut()) = (Method::POST, uri);
-        *request.headers_mut() = self.endpoint.headers.clone();
-        request.headers_mut().entry(CONTENT_TYPE).or_insert(AVRO_BINARY);
-        request
-    }
-
-    async fn read<B>(&self, response: http::Response<B>) -> Result<Bytes, CallError>
+    async fn read<B>(&self, status: StatusCode, mut body: B) -> Result<Bytes, CallError>
     where
         B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin,
     {
-        let (status, mut body) = (response.status(), response.into_body());
         if status != StatusCode::OK {
             let start = body.frame().await.and_then(|frame| frame.ok()?.into_data().ok()).unwrap_or_default();
             let text = String::from_utf8_lossy(&start);
