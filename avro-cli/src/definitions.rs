@@ -26,6 +26,7 @@ impl Imports {
 
     pub(crate) fn definition(&self, input: &Input, parser: Parser) -> Result<Definition> {
         match self.load(std::slice::from_ref(input), parser)?.definitions() {
+            [Definition::Types(types)] if types.is_empty() => Err("it defines nothing").at(input),
             [definition] => Ok(definition.clone()),
             _ => Err("it is a folder; name one of its files, and give the folder with -I").at(input),
         }

@@ -132,27 +132,31 @@ impl Chunk {
         let text = simdutf8::basic::from_utf8(&self.bytes)
             .map_err(|_| Origin::of_line(self.first_line).encoding_failure(&self.bytes))?;
         let mut size = 0;
-        for (line, number) in text.lines().zip(self.first_line..) {
-            size += add_line(line, codec, blocks).map_err(|fault| fault.failure(Origin::of_line(number)))?;
-            // Defaults can make a little JSON into a lot of data.
-            if size >= output::BUFFER_SIZE {
-                size = 0;
-                deliver(blocks, turn)?;
+        for (mut line, number) in text.lines().map(Scanner::new).zip(self.first_line..) {
+            while let Some(added) = add_record(&mut line, codec, blocks).map_err(|fault| fault.on_line(number))? {
+                size += added;
+                // Defaults can make a little JSON into a lot of data.
+                if size >= output::BUFFER_SIZE {
+                    size = 0;
+                    deliver(blocks, turn)?;
+                }
             }
         }
         deliver(blocks, turn)
     }
 }
 
-/// Adds the line's record, if it has one, and returns its size.
-fn add_line(line: &str, codec: &Codec, blocks: &mut BlockWriter) -> std::result::Result<usize, Fault> {
-    let (mut scanner, mut size) = (Scanner::new(line), 0);
-    if !scanner.is_at_end().map_err(ParseError::from)? {
+/// Adds the line's next record, if there is one, and returns its size.
+fn add_record(
+    line: &mut Scanner<'_>,
+    codec: &Codec,
+    blocks: &mut BlockWriter,
+) -> std::result::Result<Option<usize>, Fault> {
+    let mut size = None;
+    if !line.is_at_end().map_err(ParseError::from)? {
         blocks.write_with(|writer| {
             let start = writer.len();
-            codec.scan(&mut scanner, writer)?;
-            size = writer.len() - start;
-            scanner.finish().map_err(|error| Fault::Json(error.into()))
+            codec.scan(line, writer).map(|()| size = Some(writer.len() - start)).map_err(Fault::Json)
         })?;
     }
     Ok(size)
@@ -173,7 +177,8 @@ enum Fault {
 }
 
 impl Fault {
-    fn failure(self, line: Origin) -> Failure {
+    fn on_line(self, number: usize) -> Failure {
+        let line = Origin::of_line(number);
         match self {
             Self::Json(error) if error.is_truncated() => {
                 line.parse_failure(&error).with_hint("each record must be whole on one line, as `jq -c` prints them")
