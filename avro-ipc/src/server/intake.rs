@@ -51,7 +51,14 @@ impl Intake {
             Arrival { id: frame.id, peer: Some(&self.peer), now, always_replies: self.dialect == Dialect::Yaq };
         if let Some(session) = &self.session {
             self.messages_read += 1;
-            return Ok(responder.accept(session, frame.message, arrival));
+            return responder.accept(session, frame.message, arrival).or_else(|error| {
+                // Where replies come in order, one to what may be a one-way message would shift all that follow.
+                if self.dialect.has_ids() || arrival.always_replies {
+                    Ok(Action::Reply(ReplyTo { id: frame.id, handshake: None }, Some(Err(error))))
+                } else {
+                    Err(error.into())
+                }
+            });
         }
         let (session, action) = responder.greet(frame.message, arrival)?;
         self.session = session;

@@ -149,6 +149,7 @@ impl Responder {
             Some(session) if !is_alone => {
                 message.advance(start);
                 self.accept_with(session, message, reply_to, Arrival { always_replies: true, ..arrival })
+                    .unwrap_or_else(|error| Action::Reply(reply_to, Some(Err(error))))
             }
             // yaqc reads the rest of a ping's reply even after NONE.
             _ => {
@@ -159,9 +160,14 @@ impl Responder {
         Ok((session, action))
     }
 
-    /// Takes a message on a connection that has shaken hands.
+    /// Takes a message on a connection that has shaken hands. Fails if it cannot tell whether a reply is due.
     #[inline]
-    pub(super) fn accept(&self, session: &Session, message: Bytes, arrival: Arrival<'_>) -> Action {
+    pub(super) fn accept(
+        &self,
+        session: &Session,
+        message: Bytes,
+        arrival: Arrival<'_>,
+    ) -> Result<Action, SystemError> {
         self.accept_with(session, message, ReplyTo { id: arrival.id, handshake: None }, arrival)
     }
 
@@ -207,18 +213,24 @@ impl Responder {
     }
 
     #[inline]
-    fn accept_with(&self, session: &Session, mut message: Bytes, reply_to: ReplyTo, arrival: Arrival<'_>) -> Action {
+    fn accept_with(
+        &self,
+        session: &Session,
+        mut message: Bytes,
+        reply_to: ReplyTo,
+        arrival: Arrival<'_>,
+    ) -> Result<Action, SystemError> {
         let caller = Audience::Caller(reply_to);
         let held = match &session.client {
             Ok(held) => held,
-            Err(error) => return caller.refuse(error.clone()),
+            Err(error) => return Ok(caller.refuse(error.clone())),
         };
         let pairing = &held.version.pairing;
         let mut reader = Reader::new(&message);
         let RequestHead { metadata, timeout, name } = match RequestHead::read(&mut reader) {
-            Ok(head) if head.name.is_empty() => return Action::Reply(reply_to, Some(Ok(Response::null()))),
+            Ok(head) if head.name.is_empty() => return Ok(Action::Reply(reply_to, Some(Ok(Response::null())))),
             Ok(head) => head,
-            Err(error) => return caller.refuse(SystemError::new(format!("the request is malformed: {error}"))),
+            Err(error) => return Err(SystemError::new(format!("the request is malformed: {error}"))),
         };
         let ours = pairing.local.message(name);
         let theirs = ours.map_or_else(|| pairing.remote.message(name), |ours| pairing.remote_message(ours.index()));
@@ -229,13 +241,13 @@ impl Responder {
             (true, true) => Audience::Courtesy(reply_to),
             (true, false) => Audience::Nobody,
         };
-        let Some(ours) = ours else { return audience.refuse(SystemError::unknown_message(name)) };
+        let Some(ours) = ours else { return Ok(audience.refuse(SystemError::unknown_message(name))) };
 
         let (start, size) = (reader.offset(), message.len());
         message.advance(start);
         let parameters = match self.resolve(held, ours, message) {
             Ok(parameters) => parameters,
-            Err(error) => return audience.refuse(error),
+            Err(error) => return Ok(audience.refuse(error)),
         };
         let is_one_way = is_one_way_there || ours.is_one_way();
         let size = size.max(start + parameters.len()) + size_of_val(metadata.0.as_slice());
@@ -245,7 +257,7 @@ impl Responder {
         request.0.peer = arrival.peer.cloned();
         request.0.limits = self.settings.limits;
         request.0.span = span::server(&request);
-        Action::Run(Job { request, audience, is_one_way, size })
+        Ok(Action::Run(Job { request, audience, is_one_way, size }))
     }
 
     #[inline]
