@@ -151,7 +151,10 @@ impl Driver {
     fn send(&mut self, cx: &mut Context<'_>, now: Instant) {
         for _ in 0..OPERATIONS_PER_TURN {
             if self.framed.has_output() {
-                match self.framed.poll_flush(cx, drop) {
+                // Where no ping can overtake a call, that the server takes bytes is the only sign of life.
+                let has_ids = self.framed.dialect.has_ids();
+                let progress = |_| self.probe = if has_ids { self.probe } else { Probe::Unneeded };
+                match self.framed.poll_flush(cx, progress) {
                     Poll::Pending => return self.await_replies(now),
                     Poll::Ready(Ok(())) => {
                         self.one_ways.drain(..).for_each(|(reply, _)| _ = reply.send(Ok(Bytes::new())))
@@ -225,8 +228,8 @@ impl Driver {
     }
 
     fn await_replies(&mut self, now: Instant) {
-        let is_waiting = self.in_flight.len() > 0 || self.framed.has_output();
-        if is_waiting && self.framed.dialect.has_ids() && matches!(self.probe, Probe::Unneeded) {
+        let is_waiting = self.framed.has_output() || (self.in_flight.len() > 0 && self.framed.dialect.has_ids());
+        if is_waiting && matches!(self.probe, Probe::Unneeded) {
             let due = after(now, self.connection.settings.keepalive);
             self.probe = Probe::Due(due);
             self.wake_by(Some(due));
@@ -241,12 +244,14 @@ impl Driver {
             _ if self.is_retired => {}
             Probe::Due(due) if due <= now => {
                 let give_up = after(now, self.connection.settings.keepalive);
-                self.frame(&Outgoing::ping(give_up), None, now);
+                if self.framed.dialect.has_ids() {
+                    self.frame(&Outgoing::ping(give_up), None, now);
+                }
                 self.probe = Probe::Sent { give_up };
                 self.wake_by(Some(give_up));
             }
             Probe::Sent { give_up } if give_up <= now => {
-                tracing::debug!("the server does not answer a ping; new calls take a new connection");
+                tracing::debug!("the server shows no sign of life; new calls take a new connection");
                 self.retire();
             }
             Probe::Due(next) | Probe::Sent { give_up: next } => self.wake_by(Some(next)),
