@@ -3,6 +3,7 @@
 use std::future::poll_fn;
 use std::io;
 use std::sync::Arc;
+use std::time::Duration;
 
 use avro_core::binary::Writer;
 use tokio::net::TcpStream;
@@ -70,7 +71,8 @@ impl Dialer {
 
     async fn open_and_greet(&self, hint: &mut Hint) -> Result<Link, BoxError> {
         let Endpoint { dialect, settings, .. } = &self.endpoint;
-        let ping = Outgoing::ping(after(Instant::now(), settings.connect_timeout));
+        // The caller's timeout ends it, with an error that names the setting.
+        let ping = Outgoing::ping(after(Instant::now(), Duration::MAX));
         if *dialect == Dialect::Http {
             self.http_pool.clear();
             if self.endpoint.http_stack.is_none() {
