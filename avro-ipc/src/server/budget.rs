@@ -11,7 +11,7 @@ use tokio::sync::{AcquireError, Notify, OwnedSemaphorePermit, Semaphore};
 use crate::call::BoxFuture;
 
 /// Whoever holds no more than this may use the budget's last quarter.
-const LIGHT: usize = 64 << 10;
+pub(super) const LIGHT: usize = 64 << 10;
 
 pub(super) struct Budget {
     limit: usize,

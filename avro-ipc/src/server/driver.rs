@@ -10,7 +10,7 @@ use futures_util::FutureExt;
 use tokio::time::Instant;
 
 use super::Shared;
-use super::budget::Account;
+use super::budget::{Account, LIGHT};
 use super::intake::Intake;
 use super::presence::{Presence, Stop};
 use super::responder::{Action, Outcome, ReplyTo};
@@ -123,7 +123,7 @@ impl Driver {
             finished.into_iter().for_each(|finished| self.finish(finished));
             return true;
         }
-        if self.has_room_for_a_call() && self.take_message() {
+        if self.has_room_for_a_call() && self.has_budget_for_a_call(cx) && self.take_message() {
             return true;
         }
         // All replies that are ready leave in one write.
@@ -150,6 +150,15 @@ impl Driver {
             && !self.scheduler.is_blocked()
             && self.scheduler.len() < most
             && self.framed.outbox.len() < MAX_UNWRITTEN
+    }
+
+    /// Messages that have been read are in the budget already, but resolution can make each of them far larger.
+    #[inline]
+    fn has_budget_for_a_call(&mut self, cx: &mut Context<'_>) -> bool {
+        self.scheduler.memory_size() <= LIGHT || self.scheduler.len() == 0 || !self.framed.has_input() || {
+            self.update_account();
+            self.account.poll_room(cx, false).is_ready()
+        }
     }
 
     /// Acts on the next message among the bytes already read, and returns whether anything changed.

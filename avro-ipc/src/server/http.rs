@@ -22,6 +22,9 @@ use crate::wire::deframer::FramingError;
 use crate::wire::outbox::Outbox;
 use crate::{BoxError, Cause, Dialect, HttpBody, Peer, Request, SystemError};
 
+/// About what a request's head and task take. A one-way message keeps them after its connection or stream has gone.
+const REQUEST_OVERHEAD: usize = 4 << 10;
+
 /// A server as a tower service for HTTP requests. [`Server::into_http`](crate::Server::into_http) makes one.
 ///
 /// It answers at any path, and takes only `POST` with the content type `avro/binary`, so that a web page cannot make
@@ -119,7 +122,7 @@ async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
         Action::Reply(reply_to, outcome) => Some((reply_to, outcome)),
         Action::Nothing => None,
         Action::Run(Job { mut request, audience, is_one_way, size }) => {
-            account.hold(size);
+            account.hold(size + REQUEST_OVERHEAD);
             request.0.extensions = head.extensions;
             request.0.extensions.insert(head.headers);
             let outcome;

@@ -250,7 +250,7 @@ impl Responder {
             Err(error) => return Ok(audience.refuse(error)),
         };
         let is_one_way = is_one_way_there || ours.is_one_way();
-        let size = size.max(start + parameters.len()) + size_of_val(metadata.0.as_slice());
+        let size = size.max(start + parameters.len()) + size_of_val(metadata.0.as_slice()) + size_of::<Job>();
         let mut request = Request::at(&pairing.local, ours.index(), parameters);
         request.0.metadata = metadata;
         request.0.deadline = (!is_one_way).then(|| after(arrival.now, timeout.unwrap_or(self.handler_timeout)));
