@@ -183,6 +183,10 @@ impl Driver {
                 self.end_reading();
             }
         }
+        // Parsing and resolving take time. A call that is next to start reads the clock then.
+        if !self.scheduler.is_blocked() {
+            self.scheduler.now = Instant::now();
+        }
         true
     }
 

@@ -132,6 +132,7 @@ impl Scheduler {
         self.next_expiry = None;
         if let Err(error) = turn {
             self.leave_queues();
+            self.now = Instant::now();
             return Poll::Ready(Some(self.account_for(Finished {
                 audience,
                 outcome: execute::fail(&request, error),
@@ -165,6 +166,7 @@ impl Scheduler {
             };
             Finished { audience, outcome, size }
         });
+        self.now = Instant::now();
         Poll::Ready(None)
     }
 
