@@ -254,7 +254,13 @@ impl Driver {
             return false;
         }
         match self.framed.poll_read(cx) {
-            Poll::Pending => return false,
+            Poll::Pending => {
+                // The message may be whole, and only waiting to be taken.
+                if !self.has_room_for_a_call() {
+                    self.framed.pause_reading();
+                }
+                return false;
+            }
             Poll::Ready(Ok(1..)) => self.scheduler.now = Instant::now(),
             Poll::Ready(outcome) => {
                 self.reading = Reading::Draining;
