@@ -46,8 +46,10 @@ pub(crate) fn make_room(message: &mut Vec<u8>, arrived: usize, claimed: usize) {
         return;
     }
     let doubled = whole.max(2 * len);
-    if POOLED.contains(&doubled)
-        && let Some(mut pooled) = take_pooled(doubled)
+    // Pooled memory exists already and may be taken sooner, but not by a mere claim: it counts against a budget.
+    let leap = if doubled <= 10 * (len + arrived) { doubled } else { 4 * (len + arrived) };
+    if POOLED.contains(&leap)
+        && let Some(mut pooled) = take_pooled(leap)
     {
         pooled.extend_from_slice(message);
         return give_back(mem::replace(message, pooled));
