@@ -95,7 +95,8 @@ impl<'a> Handshake<'a> {
             _ => (local.hash(), local.text(), self.expected.hash),
         };
         let client_protocol = self.is_second_try.then_some(text);
-        HandshakeRequest { client_hash, client_protocol, server_hash, wants_goodbye: self.dialect.has_ids() }.encode()
+        HandshakeRequest { client_hash, client_protocol, server_hash, wants_goodbye: self.dialect != Dialect::Yaq }
+            .encode()
     }
 
     pub(super) fn handle(&mut self, mut message: Bytes, settings: &Settings) -> Result<Step, CallError> {

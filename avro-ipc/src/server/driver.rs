@@ -265,7 +265,7 @@ impl Driver {
             Poll::Ready(outcome) => {
                 self.reading = Reading::Draining;
                 // Other clients may have closed only their sending side, and still wait for their replies.
-                if outcome.is_err() || self.intake.goodbye().is_some() {
+                if outcome.is_err() || self.intake.is_own_client() {
                     self.lose_peer(outcome.err().map(Into::into));
                 }
             }

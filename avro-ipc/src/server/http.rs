@@ -15,12 +15,12 @@ use tower::Service;
 use super::Shared;
 use super::budget::Account;
 use super::execute::{self, Execution};
-use super::http_connection::Visit;
+use super::http_connection::{Caller, Visit};
 use super::responder::{Action, Arrival, Job, Outcome};
 use crate::transport::body::{AVRO_BINARY, BodyError, BodyReader};
 use crate::wire::deframer::FramingError;
 use crate::wire::outbox::Outbox;
-use crate::{BoxError, Cause, Dialect, HttpBody, Peer, Request, SystemError};
+use crate::{BoxError, Cause, Dialect, HttpBody, Request, SystemError};
 
 /// About what a request's head and task take. A one-way message keeps them after its connection or stream has gone.
 const REQUEST_OVERHEAD: usize = 4 << 10;
@@ -66,14 +66,13 @@ pub(super) async fn respond<B: Body<Data = Bytes, Error: Into<BoxError>>>(
     request: http::Request<B>,
     visit: Option<Visit>,
 ) -> Result<http::Response<HttpBody>, Infallible> {
-    let (status, content_type, mut body, account) =
-        match answer(&shared, request, visit.as_ref().map(Visit::peer)).await {
-            Ok((body, account)) => (StatusCode::OK, AVRO_BINARY, body, Some(account)),
-            Err(Refusal(status, reason)) => {
-                let text = HttpBody([Bytes::from(reason + "\n")].into());
-                (status, HeaderValue::from_static("text/plain; charset=utf-8"), text, None)
-            }
-        };
+    let (status, content_type, mut body, account) = match answer(&shared, request, visit.as_ref()).await {
+        Ok((body, account)) => (StatusCode::OK, AVRO_BINARY, body, Some(account)),
+        Err(Refusal(status, reason)) => {
+            let text = HttpBody([Bytes::from(reason + "\n")].into());
+            (status, HeaderValue::from_static("text/plain; charset=utf-8"), text, None)
+        }
+    };
     if let Some(last) = body.0.pop_back() {
         body.0.push_back(Bytes::from_owner(LastChunk {
             bytes: last,
@@ -106,9 +105,9 @@ impl AsRef<[u8]> for LastChunk {
 async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
     shared: &Arc<Shared>,
     request: http::Request<B>,
-    peer: Option<&Arc<Peer>>,
+    visit: Option<&Visit>,
 ) -> Result<(HttpBody, Account), Refusal> {
-    let (head, body) = request.into_parts();
+    let ((head, body), peer) = (request.into_parts(), visit.map(Visit::peer));
     if let Some(reason) = shared.options.refusal(peer.map(Arc::as_ref)) {
         return Err(Refusal(StatusCode::FORBIDDEN, reason.into()));
     }
@@ -117,12 +116,15 @@ async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
     let message = read(shared, pin!(body), &mut account).await.map_err(refuse_body)?;
     let arrival = Arrival { id: 0, peer, now: Instant::now(), always_replies: true };
     let malformed = |error| Refusal(StatusCode::BAD_REQUEST, format!("the body is not an Avro RPC request: {error}"));
-    let (_session, action) = shared.responder.greet(message, arrival).map_err(malformed)?;
+    let (session, action) = shared.responder.greet(message, arrival).map_err(malformed)?;
     let reply = match action {
         Action::Reply(reply_to, outcome) => Some((reply_to, outcome)),
         Action::Nothing => None,
         Action::Run(Job { mut request, audience, is_one_way, size }) => {
             account.hold(size + REQUEST_OVERHEAD);
+            if let (Some(visit), Some(session)) = (visit, &session) {
+                visit.note_waiting(Caller { may_half_close: !session.wants_goodbye });
+            }
             request.0.extensions = head.extensions;
             request.0.extensions.insert(head.headers);
             let outcome;

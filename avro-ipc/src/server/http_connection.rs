@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 use tokio_util::io::{InspectReader, InspectWriter};
 
+use super::lookahead::Lookahead;
 use super::presence::{Presence, Stop};
 use super::{Shared, http};
 use crate::transport::pace::Pace;
@@ -32,7 +33,8 @@ pub(super) async fn serve(
     let settings = shared.options.settings;
     let activity = Arc::new(Activity { peer, presence, counts: Mutex::default() });
     let (reads, writes, visits) = (activity.clone(), activity.clone(), activity.clone());
-    let stream = InspectReader::new(stream, move |bytes| reads.counts.lock().read += bytes.len());
+    let lookahead = Lookahead::new(stream);
+    let stream = InspectReader::new(lookahead.clone(), move |bytes| reads.counts.lock().read += bytes.len());
     let stream = TokioIo::new(InspectWriter::new(stream, move |bytes| writes.counts.lock().written += bytes.len()));
     let service =
         service_fn(move |request: hyper::Request<hyper::body::Incoming>| -> crate::call::BoxFuture<'static, _> {
@@ -74,6 +76,9 @@ pub(super) async fn serve(
             Pin::new(&mut connection).graceful_shutdown();
         }
         let progress = connection.poll_without_shutdown(cx);
+        if progress.is_pending() {
+            watch.check_caller(cx, &lookahead)?;
+        }
         watch.judge(cx, progress)
     })
     .await?;
@@ -99,6 +104,14 @@ struct Counts {
     written: usize,
     has_ended_visits: bool,
     has_ended_replies: bool,
+    /// The caller whose request has been read and not yet answered, on an HTTP/1 connection.
+    waiting: Option<Caller>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Caller {
+    /// Whether it may close its sending side and still wait for its reply.
+    pub(super) may_half_close: bool,
 }
 
 /// One request, from its head to the last byte of its reply.
@@ -118,8 +131,14 @@ impl Visit {
         &self.activity.peer
     }
 
+    pub(super) fn note_waiting(&self, caller: Caller) {
+        self.activity.counts.lock().waiting = Some(caller);
+    }
+
     pub(super) fn replying(mut self) -> Self {
-        self.activity.counts.lock().replying += 1;
+        let mut counts = self.activity.counts.lock();
+        (counts.replying, counts.waiting) = (counts.replying + 1, None);
+        drop(counts);
         self.is_replying = true;
         self
     }
@@ -156,6 +175,13 @@ impl Watch {
         mem::replace(&mut self.stop, stop) != stop
     }
 
+    /// Fails if the caller is known to be gone, which cancels its handler.
+    fn check_caller(&self, cx: &mut Context<'_>, stream: &Lookahead) -> Result<(), BoxError> {
+        let Some(caller) = self.activity.counts.lock().waiting else { return Ok(()) };
+        let has_gone = stream.poll_end(cx)?.is_ready() && !caller.may_half_close;
+        if has_gone { Err("the caller has gone".into()) } else { Ok(()) }
+    }
+
     fn judge(&mut self, cx: &mut Context<'_>, progress: Poll<hyper::Result<()>>) -> Poll<Result<(), BoxError>> {
         if progress.is_ready() {
             return progress.map_err(Into::into);
@@ -170,7 +196,8 @@ impl Watch {
     fn check(&mut self, cx: &mut Context<'_>) -> io::Result<bool> {
         let counts = {
             let counts = &mut *self.activity.counts.lock();
-            mem::replace(counts, Counts { visits: counts.visits, replying: counts.replying, ..Counts::default() })
+            let Counts { visits, replying, waiting, .. } = *counts;
+            mem::replace(counts, Counts { visits, replying, waiting, ..Counts::default() })
         };
         if counts.has_ended_replies {
             self.reply_pace.reset();

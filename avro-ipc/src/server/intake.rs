@@ -29,9 +29,11 @@ impl Intake {
 
     /// What to tell a client of this library when the connection stops reading. Others would take it for a reply.
     pub(super) fn goodbye(&self) -> Option<Goodbye> {
-        let is_understood =
-            self.dialect.has_ids() && self.session.as_ref().is_some_and(|session| session.wants_goodbye);
-        is_understood.then_some(Goodbye { messages_read: self.messages_read })
+        (self.dialect.has_ids() && self.is_own_client()).then_some(Goodbye { messages_read: self.messages_read })
+    }
+
+    pub(super) fn is_own_client(&self) -> bool {
+        self.session.as_ref().is_some_and(|session| session.wants_goodbye)
     }
 
     /// Fails if nothing more on this connection can be understood.

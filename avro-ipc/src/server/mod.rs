@@ -9,6 +9,7 @@ mod http_connection;
 mod intake;
 pub(crate) mod listener;
 pub(crate) mod listening;
+mod lookahead;
 mod opening;
 mod presence;
 mod responder;
