@@ -4,12 +4,13 @@ use std::future::poll_fn;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::{ALLOW, CONTENT_TYPE};
-use http::{HeaderValue, Method, StatusCode};
+use http::{HeaderValue, Method, StatusCode, Version};
 use http_body::Body;
-use tokio::time::{Instant, timeout_at};
+use tokio::time::{Instant, timeout, timeout_at};
 use tower::Service;
 
 use super::Shared;
@@ -21,6 +22,10 @@ use crate::transport::body::{AVRO_BINARY, BodyError, BodyReader};
 use crate::wire::deframer::FramingError;
 use crate::wire::outbox::Outbox;
 use crate::{BoxError, Cause, Dialect, HttpBody, Request, SystemError};
+
+/// An HTTP/2 stream that waits for the budget fills the window that its connection's other streams share, and so may
+/// hold up the very message that has to finish first.
+const LONGEST_STREAM_PAUSE: Duration = Duration::from_secs(1);
 
 /// About what a request's head and task take. A one-way message keeps them after its connection or stream has gone.
 const REQUEST_OVERHEAD: usize = 4 << 10;
@@ -113,7 +118,7 @@ async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
     }
     check(&head)?;
     let mut account = Account::new(shared.budget.clone());
-    let message = read(shared, pin!(body), &mut account).await.map_err(refuse_body)?;
+    let message = read(shared, pin!(body), head.version, &mut account).await?;
     let arrival = Arrival { id: 0, peer, now: Instant::now(), always_replies: true };
     let malformed = |error| Refusal(StatusCode::BAD_REQUEST, format!("the body is not an Avro RPC request: {error}"));
     let (session, action) = shared.responder.greet(message, arrival).map_err(malformed)?;
@@ -159,15 +164,20 @@ fn check(head: &http::request::Parts) -> Result<(), Refusal> {
     Ok(())
 }
 
-async fn read<B>(shared: &Shared, body: B, account: &mut Account) -> Result<Bytes, BodyError>
+async fn read<B>(shared: &Shared, body: B, version: Version, account: &mut Account) -> Result<Bytes, Refusal>
 where
     B: Body<Data = Bytes, Error: Into<BoxError>> + Unpin,
 {
     let mut reader = BodyReader::new(body, &shared.options.settings);
     loop {
         let is_partial = reader.memory_size() > 0;
-        poll_fn(|cx| account.poll_room(cx, is_partial)).await;
-        if let Some(message) = reader.advance().await? {
+        let room = poll_fn(|cx| account.poll_room(cx, is_partial));
+        if version < Version::HTTP_2 {
+            room.await;
+        } else if timeout(LONGEST_STREAM_PAUSE, room).await.is_err() {
+            return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "the server has reached max_buffered_bytes".into()));
+        }
+        if let Some(message) = reader.advance().await.map_err(refuse_body)? {
             account.end_message();
             return Ok(message);
         }
