@@ -4,6 +4,7 @@ mod build_script;
 mod calls;
 mod container;
 mod data;
+mod faults;
 mod dialects;
 mod http;
 mod layers;
