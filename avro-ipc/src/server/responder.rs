@@ -22,6 +22,9 @@ use crate::{Dialect, Peer, Protocol, Request, Response, SystemError};
 
 pub(super) type Outcome = Result<Response, SystemError>;
 
+/// About what a call takes besides its bytes, so that tiny ones cannot queue outside the budget.
+const CALL_OVERHEAD: usize = 512;
+
 pub(super) struct Responder {
     /// For the clients that speak the server's own protocol, which cost nothing and are never forgotten.
     own: Arc<ClientVersion>,
@@ -250,7 +253,7 @@ impl Responder {
             Err(error) => return Ok(audience.refuse(error)),
         };
         let is_one_way = is_one_way_there || ours.is_one_way();
-        let size = size.max(start + parameters.len()) + size_of_val(metadata.0.as_slice()) + size_of::<Job>();
+        let size = size.max(start + parameters.len()) + size_of_val(metadata.0.as_slice()) + CALL_OVERHEAD;
         let mut request = Request::at(&pairing.local, ours.index(), parameters);
         request.0.metadata = metadata;
         request.0.deadline = (!is_one_way).then(|| after(arrival.now, timeout.unwrap_or(self.handler_timeout)));
