@@ -33,7 +33,7 @@ def checks() -> Iterator[Check]:
             "new-client": new_client,
             "new-error": error_that_the_client_lacks,
         }
-        if not (pair.transport.is_tls or pair.transport.deflate):
+        if pair.transport.is_readable:
             scenarios |= {"handshakes": handshakes, "forgotten": forgotten_client}
         if pair.transport.scheme in {"tcp", "tls"}:
             scenarios |= {"overtaking": overtaking}
@@ -123,6 +123,8 @@ def ping(pair: Pairing) -> None:
     tap = Tap(pair.transport, pair.server.shared_server(NEW, pair.transport))
     client = pair.client.connect(NEW, pair.transport, tap.port)
     client.ask("ping")
+    if pair.transport.is_readable:
+        expect(bool(tap.matches()), True, "a reply on the wire:")
     expect_in_step(client)
 
 
@@ -188,7 +190,8 @@ def expect_opening(tap: Tap, client: Client, opening: list[str]) -> None:
     for _ in range(2):
         expect(client.call("add", a=2, b=3, c=4), {"result": 5})
     matches = tap.matches()
-    expect(matches, opening + ["BOTH"] * (len(matches) - len(opening)))
+    later = max(1, len(matches) - len(opening)) if tap.transport.is_http else 0
+    expect(matches, opening + ["BOTH"] * later)
 
 
 def overtaking(pair: Pairing) -> None:

@@ -26,7 +26,7 @@ class _Link:
 
 class Tap:
     def __init__(self, transport: Transport, server_port: int) -> None:
-        self._transport = transport
+        self.transport = transport
         self._server_port = server_port
         self._links: list[_Link] = []
         self._recordings: list[bytearray] = []
@@ -38,9 +38,9 @@ class Tap:
         """What the present server has answered to handshakes."""
         matches = []
         for recording in self._recordings:
-            for first_byte in _first_bytes(self._transport, bytes(recording)):
+            for first_byte in _first_bytes(self.transport, bytes(recording)):
                 matches.append(MATCHES[first_byte])
-                if matches[-1] != "NONE" and not self._transport.is_http:
+                if matches[-1] != "NONE" and not self.transport.is_http:
                     break
         return matches
 
@@ -50,7 +50,7 @@ class Tap:
         self._recordings = []
         for link in self._links:
             link.server = None
-            if not self._transport.is_http:
+            if not self.transport.is_http:
                 _end(link.client)
 
     def wait_until_clients_hang_up(self) -> None:

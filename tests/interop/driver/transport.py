@@ -26,6 +26,11 @@ class Transport:
     def is_tls(self) -> bool:
         return self.scheme in {"tls", "https"}
 
+    @property
+    def is_readable(self) -> bool:
+        """Whether a relay can read the messages."""
+        return not (self.is_tls or self.deflate)
+
     def url(self, port: int) -> str:
         return f"{self.scheme}://{HOST}:{port}"
 

@@ -21,7 +21,8 @@ fastavro.write.LOGICAL_WRITERS.clear()
 class Decoder(AvroJSONDecoder):
     def read_float(self) -> Any:
         """Narrows a float as reading it from binary does; fastavro leaves it a double."""
-        return struct.unpack("f", struct.pack("f", super().read_float()))[0]
+        wide = super().read_float()  # type: ignore[no-untyped-call]
+        return struct.unpack("f", struct.pack("f", wide))[0]
 
 
 def decode(schema: Any, datum: bytes) -> Any:

@@ -25,7 +25,7 @@ import org.apache.avro.message.BinaryMessageEncoder;
 final class Formats {
   private static final HexFormat HEX = HexFormat.of();
 
-  /** Keeps the order of maps, so that a datum is written back as the same bytes. */
+  /** Keeps the order of maps, so a datum is written back as it came. The fast reader would not. */
   private static final GenericData MODEL =
       new GenericData() {
         @Override
