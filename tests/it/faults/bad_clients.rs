@@ -6,9 +6,9 @@ use avro_core::Encode;
 use avro_ipc::{ProtocolHash, http};
 use avro_tests::shelf::Store;
 use avro_tests::{v1, v2};
-use futures_util::future::{Either, select};
 use http_body_util::{BodyExt, Full};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::sync::oneshot;
 use tower::Service;
 
 use super::network::Transport::*;
@@ -23,15 +23,19 @@ async fn beside_a_good_client<T>(network: &Network, attack: impl Future<Output =
         let (outcome, took) = timed(client.add(7, 0, 0)).await;
         assert_eq!((outcome.unwrap(), took), (7, Duration::ZERO));
     };
-    let calling = async {
-        loop {
-            call().await;
-            sleep(millis(700)).await;
-        }
+    let (attacking, mut ended) = oneshot::channel::<()>();
+    let attack = async {
+        let _attacking = attacking;
+        attack.await
     };
-    let Either::Left((outcome, _)) = select(Box::pin(attack), Box::pin(calling)).await;
-    call().await;
-    outcome
+    let calling = async {
+        call().await;
+        while timeout(millis(700), &mut ended).await.is_err() {
+            call().await;
+        }
+        call().await;
+    };
+    tokio::join!(attack, calling).0
 }
 
 /// What the server says to these framed bytes, which it must say at once.

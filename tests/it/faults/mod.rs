@@ -13,6 +13,7 @@ mod raw;
 mod reconnecting;
 mod shutdown;
 mod simulation;
+mod sockets;
 
 use std::fmt::Display;
 use std::time::Duration;
