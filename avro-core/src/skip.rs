@@ -23,7 +23,7 @@ impl Schema {
     /// # Errors
     /// If the input ends early, is invalid, or passes the reader's limits.
     pub fn skip(&self, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-        skip(self, self.root(), reader)
+        skip(self, &self.node().kind, reader)
     }
 }
 
@@ -47,8 +47,8 @@ pub(crate) fn charge_if_empty(kind: &Kind, reader: &mut Reader<'_>) -> Result<()
 }
 
 #[inline]
-pub(crate) fn skip(schema: &Schema, node: NodeId, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
-    pass::<true>(schema, node, reader)
+pub(crate) fn skip(schema: &Schema, kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    pass_kind::<true>(schema, kind, reader)
 }
 
 /// Passes over a string, and returns its bytes.
@@ -65,7 +65,12 @@ pub(crate) fn pass<const CHECK_TEXT: bool>(
     node: NodeId,
     reader: &mut Reader<'_>,
 ) -> Result<(), DecodeError> {
-    match &schema[node].kind {
+    pass_kind::<CHECK_TEXT>(schema, &schema[node].kind, reader)
+}
+
+#[cfg_attr(not(debug_assertions), inline(always))]
+fn pass_kind<const CHECK_TEXT: bool>(schema: &Schema, kind: &Kind, reader: &mut Reader<'_>) -> Result<(), DecodeError> {
+    match kind {
         Kind::Array(items) => array::<CHECK_TEXT>(schema, *items, reader),
         Kind::Map(values) => map::<CHECK_TEXT>(schema, *values, reader),
         Kind::Record(fields) => record::<CHECK_TEXT>(schema, fields, reader),

@@ -96,8 +96,8 @@ impl SortOrder {
     }
 
     fn ignore(&self, node: NodeId, a: &mut Reader<'_>, b: &mut Reader<'_>) -> Outcome {
-        skip(&self.0, node, a)?;
-        skip(&self.0, node, b)?;
+        skip(&self.0, &self.0[node].kind, a)?;
+        skip(&self.0, &self.0[node].kind, b)?;
         Ok(Ordering::Equal)
     }
 

@@ -4,9 +4,9 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
 
 use super::key::Key;
-use super::{Context, Deserializer, Error};
+use super::{Context, Deserializer, Error, Input};
 use crate::binary::Reader;
-use crate::schema::{NodeId, Record};
+use crate::schema::{Node, NodeId, Record};
 use crate::serde::names::{key_for, same};
 
 /// The place within an array's or a map's blocks.
@@ -71,9 +71,8 @@ fn too_long(taken: usize) -> Error {
 }
 
 pub(super) struct Items<'a, 'de> {
-    reader: &'a mut Reader<'de>,
-    context: Context<'a>,
-    items: NodeId,
+    input: Input<'a, 'de>,
+    items: &'a Node,
     blocks: Blocks,
 }
 
@@ -86,9 +85,13 @@ impl<'de> Items<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.collection(|reader| {
-            let mut access = Items { blocks: Blocks::begin(reader)?, reader, context, items };
+            let mut access = Items {
+                blocks: Blocks::begin(reader)?,
+                input: Input { reader, context },
+                items: &context.schema[items],
+            };
             let value = visitor.visit_seq(&mut access)?;
-            access.blocks.finish(access.reader)?;
+            access.blocks.finish(access.input.reader)?;
             Ok(value)
         })
     }
@@ -99,10 +102,10 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
 
     #[inline(always)]
     fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        if !self.blocks.advance(self.reader, size_of::<S::Value>())? {
+        if !self.blocks.advance(self.input.reader, size_of::<S::Value>())? {
             return Ok(None);
         }
-        match seed.deserialize(Deserializer::new(self.reader, self.context, self.items)) {
+        match seed.deserialize(Deserializer { input: &mut self.input, node: self.items }) {
             Ok(item) => Ok(Some(item)),
             Err(Error(error)) => Err(error.in_item(self.blocks.through - self.blocks.left - 1).into()),
         }
@@ -110,13 +113,12 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
 
     #[inline]
     fn size_hint(&self) -> Option<usize> {
-        self.blocks.size_hint(self.reader)
+        self.blocks.size_hint(self.input.reader)
     }
 }
 
 pub(super) struct Entries<'a, 'de> {
-    reader: &'a mut Reader<'de>,
-    context: Context<'a>,
+    input: Input<'a, 'de>,
     values: NodeId,
     blocks: Blocks,
     key: &'de str,
@@ -131,9 +133,10 @@ impl<'de> Entries<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.collection(|reader| {
-            let mut access = Entries { blocks: Blocks::begin(reader)?, reader, context, values, key: "" };
+            let mut access =
+                Entries { blocks: Blocks::begin(reader)?, input: Input { reader, context }, values, key: "" };
             let value = visitor.visit_map(&mut access)?;
-            access.blocks.finish(access.reader)?;
+            access.blocks.finish(access.input.reader)?;
             Ok(value)
         })
     }
@@ -144,29 +147,28 @@ impl<'de> MapAccess<'de> for Entries<'_, 'de> {
 
     #[inline]
     fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Error> {
-        if !self.blocks.advance(self.reader, size_of::<S::Value>())? {
+        if !self.blocks.advance(self.input.reader, size_of::<S::Value>())? {
             return Ok(None);
         }
-        self.key = self.reader.str()?;
+        self.key = self.input.reader.str()?;
         seed.deserialize(Key(self.key)).map(Some).map_err(|Error(error)| error.in_key(self.key).into())
     }
 
     #[inline]
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
-        self.reader.charge(size_of::<S::Value>())?;
-        let value = seed.deserialize(Deserializer::new(self.reader, self.context, self.values));
+        self.input.reader.charge(size_of::<S::Value>())?;
+        let value = seed.deserialize(self.input.at(self.values));
         value.map_err(|Error(error)| error.in_key(self.key).into())
     }
 
     #[inline]
     fn size_hint(&self) -> Option<usize> {
-        self.blocks.size_hint(self.reader)
+        self.blocks.size_hint(self.input.reader)
     }
 }
 
 pub(super) struct Fields<'a, 'de> {
-    reader: &'a mut Reader<'de>,
-    context: Context<'a>,
+    input: Input<'a, 'de>,
     record: &'a Record,
     /// The names that a struct knows. A map has none.
     keys: &'static [&'static str],
@@ -183,7 +185,7 @@ impl<'de> Fields<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.record(|reader| {
-            let mut access = Fields { reader, context, record, keys, position: 0 };
+            let mut access = Fields { input: Input { reader, context }, record, keys, position: 0 };
             let value = visitor.visit_map(&mut access);
             if access.position < record.fields.len() && value.is_ok() {
                 access.skip_rest()?;
@@ -200,7 +202,7 @@ impl<'de> Fields<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.record(|reader| {
-            let mut access = Fields { reader, context, record, keys: &[], position: 0 };
+            let mut access = Fields { input: Input { reader, context }, record, keys: &[], position: 0 };
             let value = visitor.visit_seq(&mut access);
             if access.position < record.fields.len() && value.is_ok() {
                 return Err(too_long(access.position));
@@ -212,7 +214,7 @@ impl<'de> Fields<'_, 'de> {
     #[cold]
     fn skip_rest(&mut self) -> Result<(), Error> {
         self.record.fields[self.position..].iter().try_for_each(|field| {
-            let skipped = Deserializer::new(self.reader, self.context, field.node).skip();
+            let skipped = self.input.at(field.node).skip();
             skipped.map_err(|Error(error)| error.in_field(&field.name).into())
         })
     }
@@ -230,7 +232,7 @@ impl<'de> MapAccess<'de> for Fields<'_, 'de> {
         };
         // A map keeps its keys, and a writer's schema can make them far larger than the data.
         if size_of::<S::Value>() > size_of::<usize>() {
-            self.reader.charge(size_of::<S::Value>() + key.len())?;
+            self.input.reader.charge(size_of::<S::Value>() + key.len())?;
         }
         seed.deserialize(StrDeserializer::new(key)).map(Some)
     }
@@ -239,7 +241,7 @@ impl<'de> MapAccess<'de> for Fields<'_, 'de> {
     fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Error> {
         let field = self.record.fields.get(self.position).ok_or_else(|| Error::custom("no field is left"))?;
         self.position += 1;
-        let value = seed.deserialize(Deserializer::new(self.reader, self.context, field.node));
+        let value = seed.deserialize(self.input.at(field.node));
         value.map_err(|Error(error)| error.in_field(&field.name).into())
     }
 

@@ -13,7 +13,7 @@ use serde::de::{Error as _, Expected, Visitor};
 use self::access::{Entries, Fields, Items};
 use super::names::{has_fields, has_unit_of};
 use crate::binary::Reader;
-use crate::describe::type_of;
+use crate::describe::type_of_node;
 use crate::logical::{CLOCK_MARK, Underlying, push_text};
 use crate::schema::{Kind, LogicalType, Node, NodeId, Union};
 use crate::skip::{charge_if_empty, skip};
@@ -25,7 +25,7 @@ const UNPLACED: usize = usize::MAX;
 #[inline]
 pub(super) fn read<'de, T: Deserialize<'de>>(schema: &Schema, reader: &mut Reader<'de>) -> Result<T, DecodeError> {
     let start = reader.clone();
-    T::deserialize(Deserializer::new(reader, Context { schema, structs: Structs::ByPosition }, schema.root()))
+    T::deserialize(Input { reader, context: Context { schema, structs: Structs::ByPosition } }.at(schema.root()))
         .or_else(|Error(error)| read_again(error, schema, reader, start))
 }
 
@@ -42,14 +42,19 @@ fn read_again<'de, T: Deserialize<'de>>(
         return Err(error);
     }
     *reader = start;
-    T::deserialize(Deserializer::new(reader, Context { schema, structs: Structs::ByName }, schema.root()))
+    T::deserialize(Input { reader, context: Context { schema, structs: Structs::ByName } }.at(schema.root()))
         .map_err(|Error(error)| if error.offset() == UNPLACED { error.at(reader.offset()) } else { error })
 }
 
-struct Deserializer<'a, 'de> {
+/// Two words, which are passed in registers wherever a type's `deserialize` is not inlined.
+struct Deserializer<'i, 'a, 'de> {
+    input: &'i mut Input<'a, 'de>,
+    node: &'a Node,
+}
+
+struct Input<'a, 'de> {
     reader: &'a mut Reader<'de>,
     context: Context<'a>,
-    id: NodeId,
 }
 
 #[derive(Clone, Copy)]
@@ -69,22 +74,19 @@ enum Structs {
 #[derive(Debug)]
 struct Error(DecodeError);
 
-impl<'a, 'de> Deserializer<'a, 'de> {
+impl<'a, 'de> Input<'a, 'de> {
     #[inline(always)]
-    fn new(reader: &'a mut Reader<'de>, context: Context<'a>, id: NodeId) -> Self {
-        Self { reader, context, id }
+    fn at(&mut self, id: NodeId) -> Deserializer<'_, 'a, 'de> {
+        Deserializer { node: &self.context.schema[id], input: self }
     }
+}
 
-    #[inline(always)]
-    fn node(&self) -> &'a Node {
-        &self.context.schema[self.id]
-    }
-
+impl<'a, 'de> Deserializer<'_, 'a, 'de> {
     /// Reads a union's index and moves on to that branch. Any other type stays as it is.
     #[inline(never)]
     fn chosen(mut self) -> Result<Self, Error> {
-        if let Kind::Union(union) = &self.node().kind {
-            self.id = union.branches[self.reader.index(union.branches.len())?];
+        if let Kind::Union(union) = &self.node.kind {
+            self.node = &self.input.context.schema[union.branches[self.input.reader.index(union.branches.len())?]];
         }
         Ok(self)
     }
@@ -92,16 +94,16 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     /// The branch that comes next, without reading its index.
     #[inline]
     fn peek(&self, union: &Union) -> Result<&'a Node, Error> {
-        Ok(&self.context.schema[union.branches[self.reader.clone().index(union.branches.len())?]])
+        Ok(&self.input.context.schema[union.branches[self.input.reader.clone().index(union.branches.len())?]])
     }
 
     /// Reads a number, `bytes` or a `fixed` as it is on the wire. Other kinds are not read.
     fn underlying(&mut self) -> Result<Option<Underlying<'de>>, Error> {
-        Ok(Some(match &self.node().kind {
-            Kind::Int => Underlying::Number(self.reader.int()?.into()),
-            Kind::Long => Underlying::Number(self.reader.long()?),
-            Kind::Bytes => Underlying::Bytes(self.reader.slice()?),
-            Kind::Fixed(fixed) => Underlying::Bytes(self.reader.take(fixed.size)?),
+        Ok(Some(match &self.node.kind {
+            Kind::Int => Underlying::Number(self.input.reader.int()?.into()),
+            Kind::Long => Underlying::Number(self.input.reader.long()?),
+            Kind::Bytes => Underlying::Bytes(self.input.reader.slice()?),
+            Kind::Fixed(fixed) => Underlying::Bytes(self.input.reader.take(fixed.size)?),
             _ => return Ok(None),
         }))
     }
@@ -109,19 +111,19 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     /// Reads the text of a logical type that is not a string already. Other types are not read.
     #[inline(never)]
     fn logical_text(&mut self) -> Result<Option<String>, Error> {
-        let Some(logical_type) = self.node().logical_type else { return Ok(None) };
+        let Some(logical_type) = self.node.logical_type else { return Ok(None) };
         let Some(value) = self.underlying()? else { return Ok(None) };
         let mut text = String::with_capacity(40);
         if push_text(&logical_type, value, &mut text) {
             Ok(Some(text))
         } else {
-            Err(self.reader.invalid(format_args!("the value is not a valid {}", logical_type.name())).into())
+            Err(self.input.reader.invalid(format_args!("the value is not a valid {}", logical_type.name())).into())
         }
     }
 
     /// Reads a decimal as text. Other types are not read.
     fn decimal_text(&mut self) -> Result<Option<String>, Error> {
-        match self.node().logical_type {
+        match self.node.logical_type {
             Some(LogicalType::Decimal { .. } | LogicalType::BigDecimal) => self.logical_text(),
             _ => Ok(None),
         }
@@ -130,10 +132,10 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     #[inline(never)]
     fn any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let this = self.chosen()?;
-        match &this.node().kind {
-            Kind::Array(items) => Items::visit(this.reader, this.context, *items, visitor),
-            Kind::Map(values) => Entries::visit(this.reader, this.context, *values, visitor),
-            Kind::Record(record) => Fields::visit_map(this.reader, this.context, record, &[], visitor),
+        match &this.node.kind {
+            Kind::Array(items) => Items::visit(this.input.reader, this.input.context, *items, visitor),
+            Kind::Map(values) => Entries::visit(this.input.reader, this.input.context, *values, visitor),
+            Kind::Record(record) => Fields::visit_map(this.input.reader, this.input.context, record, &[], visitor),
             _ => match this.scalar()? {
                 Scalar::Null => visitor.visit_unit(),
                 Scalar::Boolean(boolean) => visitor.visit_bool(boolean),
@@ -152,22 +154,22 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     /// Not generic, so that the reader's code is not repeated for every visitor.
     #[inline(never)]
     fn scalar(mut self) -> Result<Scalar<'a, 'de>, Error> {
-        Ok(match &self.node().kind {
-            Kind::Boolean => Scalar::Boolean(self.reader.boolean()?),
-            Kind::Int => Scalar::Int(self.reader.int()?),
-            Kind::Long => Scalar::Long(self.reader.long()?),
-            Kind::Float => Scalar::Float(self.reader.float()?),
-            Kind::Double => Scalar::Double(self.reader.double()?),
-            Kind::String => Scalar::String(self.reader.str()?),
+        Ok(match &self.node.kind {
+            Kind::Boolean => Scalar::Boolean(self.input.reader.boolean()?),
+            Kind::Int => Scalar::Int(self.input.reader.int()?),
+            Kind::Long => Scalar::Long(self.input.reader.long()?),
+            Kind::Float => Scalar::Float(self.input.reader.float()?),
+            Kind::Double => Scalar::Double(self.input.reader.double()?),
+            Kind::String => Scalar::String(self.input.reader.str()?),
             Kind::Enum(symbols) => {
-                let symbol = &symbols.symbols[self.reader.index(symbols.symbols.len())?];
+                let symbol = &symbols.symbols[self.input.reader.index(symbols.symbols.len())?];
                 // One byte of data can stand for a long symbol, which the visitor may copy.
-                self.reader.charge(symbol.len())?;
+                self.input.reader.charge(symbol.len())?;
                 Scalar::Symbol(symbol)
             }
             Kind::Bytes | Kind::Fixed(_) if let Some(text) = self.logical_text()? => Scalar::Logical(text),
-            Kind::Bytes => Scalar::Bytes(self.reader.slice()?),
-            Kind::Fixed(fixed) => Scalar::Bytes(self.reader.take(fixed.size)?),
+            Kind::Bytes => Scalar::Bytes(self.input.reader.slice()?),
+            Kind::Fixed(fixed) => Scalar::Bytes(self.input.reader.take(fixed.size)?),
             _ => Scalar::Null,
         })
     }
@@ -206,33 +208,33 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     #[inline(never)]
     fn sequence<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let mut this = self.chosen()?;
-        match &this.node().kind {
+        match &this.node.kind {
             Kind::Bytes | Kind::Fixed(_) if let Some(Underlying::Bytes(bytes)) = this.underlying()? => {
                 serde::Deserializer::deserialize_any(SeqDeserializer::new(bytes.iter().copied()), visitor)
             }
-            Kind::Record(record) => Fields::visit_seq(this.reader, this.context, record, visitor),
+            Kind::Record(record) => Fields::visit_seq(this.input.reader, this.input.context, record, visitor),
             _ => this.any(visitor),
         }
     }
 
     #[inline(never)]
     fn struct_by_name<V: Visitor<'de>>(self, keys: &'static [&'static str], visitor: V) -> Result<V::Value, Error> {
-        match &self.node().kind {
-            Kind::Record(record) => Fields::visit_map(self.reader, self.context, record, keys, visitor),
-            Kind::Map(values) => Entries::visit(self.reader, self.context, *values, visitor),
+        match &self.node.kind {
+            Kind::Record(record) => Fields::visit_map(self.input.reader, self.input.context, record, keys, visitor),
+            Kind::Map(values) => Entries::visit(self.input.reader, self.input.context, *values, visitor),
             _ => Err(self.unexpected(&visitor)),
         }
     }
 
     #[cold]
     fn unexpected(&self, expected: &dyn Expected) -> Error {
-        Error::custom(format_args!("expected {expected}, found {}", type_of(self.context.schema, self.id)))
+        Error::custom(format_args!("expected {expected}, found {}", type_of_node(self.input.context.schema, self.node)))
     }
 
     #[inline(never)]
     fn skip(self) -> Result<(), Error> {
-        charge_if_empty(&self.node().kind, self.reader)?;
-        Ok(skip(self.context.schema, self.id, self.reader)?)
+        charge_if_empty(&self.node.kind, self.input.reader)?;
+        Ok(skip(self.input.context.schema, &self.node.kind, self.input.reader)?)
     }
 }
 
@@ -253,21 +255,21 @@ macro_rules! scalars {
     ($($($method:ident)+: $kind:ident => $visit:ident($read:ident), else $other:ident;)*) => {$($(
         #[inline]
         fn $method<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-            match self.node().kind {
-                Kind::$kind => visitor.$visit(self.reader.$read()?),
+            match self.node.kind {
+                Kind::$kind => visitor.$visit(self.input.reader.$read()?),
                 _ => self.$other(visitor),
             }
         }
     )+)*};
 }
 
-impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
+impl<'de> serde::Deserializer<'de> for Deserializer<'_, '_, 'de> {
     type Error = Error;
 
     /// Types such as `Uuid` and `IpAddr` have a text form and a compact one. The schema says which this is.
     #[inline]
     fn is_human_readable(&self) -> bool {
-        match &self.node().kind {
+        match &self.node.kind {
             Kind::Union(union) => self.peek(union).is_ok_and(|branch| matches!(branch.kind, Kind::String)),
             kind => matches!(kind, Kind::String),
         }
@@ -292,7 +294,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
 
     fn deserialize_bytes<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let mut this = self.chosen()?;
-        match this.node().kind {
+        match &this.node.kind {
             Kind::Bytes | Kind::Fixed(_) if let Some(Underlying::Bytes(bytes)) = this.underlying()? => {
                 visitor.visit_borrowed_bytes(bytes)
             }
@@ -307,23 +309,24 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
 
     #[inline]
     fn deserialize_option<V: Visitor<'de>>(mut self, visitor: V) -> Result<V::Value, Error> {
-        if let Kind::Union(union) = &self.node().kind {
-            let is_null = |id: NodeId| matches!(self.context.schema[id].kind, Kind::Null);
+        if let Kind::Union(union) = &self.node.kind {
+            let schema = self.input.context.schema;
+            let is_null = |id: NodeId| matches!(schema[id].kind, Kind::Null);
             match *union.branches {
                 [first, second] if is_null(first) || is_null(second) => {
-                    self.id = if self.reader.index(2)? == 0 { first } else { second };
+                    self.node = &schema[if self.input.reader.index(2)? == 0 { first } else { second }];
                 }
                 _ if matches!(self.peek(union)?.kind, Kind::Null) => self = self.chosen()?,
                 // An enum inside the option needs the index.
                 _ => {}
             }
         }
-        if matches!(self.node().kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if matches!(self.node.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
         let this = self.chosen()?;
-        match this.node().kind {
+        match this.node.kind {
             // Like any struct, one without fields passes over those that it lacks.
             Kind::Record(_) => this.deserialize_ignored_any(visitor),
             _ => this.any(visitor),
@@ -343,7 +346,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
     ) -> Result<V::Value, Error> {
         if let Some(clock) = name.strip_prefix(CLOCK_MARK) {
             self = self.chosen()?;
-            if !has_unit_of(clock, self.node()) {
+            if !has_unit_of(clock, self.node) {
                 return Err(self.unexpected(&clock));
             }
         }
@@ -352,8 +355,8 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
 
     #[inline]
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.node().kind {
-            Kind::Array(items) => Items::visit(self.reader, self.context, items, visitor),
+        match self.node.kind {
+            Kind::Array(items) => Items::visit(self.input.reader, self.input.context, items, visitor),
             _ => self.sequence(visitor),
         }
     }
@@ -370,8 +373,8 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
 
     #[inline]
     fn deserialize_map<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
-        match self.node().kind {
-            Kind::Map(values) => Entries::visit(self.reader, self.context, values, visitor),
+        match self.node.kind {
+            Kind::Map(values) => Entries::visit(self.input.reader, self.input.context, values, visitor),
             _ => self.any(visitor),
         }
     }
@@ -383,12 +386,12 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, 'de> {
         keys: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
-        if let Kind::Union(_) = self.node().kind {
+        if let Kind::Union(_) = self.node.kind {
             self = self.chosen()?;
         }
-        match &self.node().kind {
-            Kind::Record(record) if self.context.structs == Structs::ByPosition && has_fields(record, keys) => {
-                Fields::visit_seq(self.reader, self.context, record, visitor)
+        match &self.node.kind {
+            Kind::Record(record) if self.input.context.structs == Structs::ByPosition && has_fields(record, keys) => {
+                Fields::visit_seq(self.input.reader, self.input.context, record, visitor)
             }
             _ => self.struct_by_name(keys, visitor),
         }

@@ -5,22 +5,22 @@ use serde::de::{DeserializeSeed, EnumAccess, Error as _, Unexpected, VariantAcce
 use serde::{Deserialize, Deserializer as _};
 
 use super::{Deserializer, Error};
-use crate::describe::type_of;
+use crate::describe::type_of_node;
 use crate::schema::{Kind, Node, Union};
 use crate::serde::names::{best_named, plainly_names, same, variant_for};
 
-pub(super) struct Variant<'a, 'de> {
+pub(super) struct Variant<'i, 'a, 'de> {
     name: &'a str,
     /// A symbol has no content.
-    content: Option<Deserializer<'a, 'de>>,
+    content: Option<Deserializer<'i, 'a, 'de>>,
 }
 
-impl<'a, 'de> Deserializer<'a, 'de> {
+impl<'i, 'a, 'de> Deserializer<'i, 'a, 'de> {
     #[cfg_attr(not(debug_assertions), inline(always))]
-    pub(super) fn variant(self, variants: &'static [&'static str]) -> Result<Variant<'a, 'de>, Error> {
-        let name = match &self.node().kind {
+    pub(super) fn variant(self, variants: &'static [&'static str]) -> Result<Variant<'i, 'a, 'de>, Error> {
+        let name = match &self.node.kind {
             Kind::Enum(symbols) => {
-                let index = self.reader.index(symbols.symbols.len())?;
+                let index = self.input.reader.index(symbols.symbols.len())?;
                 let symbol = &symbols.symbols[index];
                 match variants.get(index) {
                     Some(variant) if same(variant, symbol) => symbol,
@@ -28,13 +28,13 @@ impl<'a, 'de> Deserializer<'a, 'de> {
                     _ => variant_for(symbols, symbol, variants).unwrap_or(symbol),
                 }
             }
-            Kind::String => self.reader.str()?,
+            Kind::String => self.input.reader.str()?,
             Kind::Union(union) => {
-                let index = self.reader.index(union.branches.len())?;
+                let index = self.input.reader.index(union.branches.len())?;
                 let positional = self.variant_at(union, index, variants);
-                let branch = Self { id: union.branches[index], ..self };
+                let branch = Self { node: &self.input.context.schema[union.branches[index]], ..self };
                 return match positional {
-                    Some(name) if plainly_names(name, branch.node()) => Ok(Variant { name, content: Some(branch) }),
+                    Some(name) if plainly_names(name, branch.node) => Ok(Variant { name, content: Some(branch) }),
                     _ => branch.search_for_variant(variants, positional),
                 };
             }
@@ -48,13 +48,13 @@ impl<'a, 'de> Deserializer<'a, 'de> {
         self,
         variants: &'static [&'static str],
         positional: Option<&'static str>,
-    ) -> Result<Variant<'a, 'de>, Error> {
-        let branch = self.node();
+    ) -> Result<Variant<'i, 'a, 'de>, Error> {
+        let branch = self.node;
         let name = match best_named(variants.iter().map(|&variant| (variant, variant, branch))) {
             Some(named) => named,
             None if self.is_symbol(branch, variants, positional.is_some()) => return self.variant(variants),
             None => positional.ok_or_else(|| {
-                let branch = type_of(self.context.schema, self.id);
+                let branch = type_of_node(self.input.context.schema, branch);
                 Error::custom(format_args!("none of the variants {variants:?} is named for {branch}"))
             })?,
         };
@@ -67,7 +67,8 @@ impl<'a, 'de> Deserializer<'a, 'de> {
         if variants.len() == union.branches.len() {
             return Some(variants[index]);
         }
-        let null = union.branches.iter().position(|&branch| matches!(self.context.schema[branch].kind, Kind::Null))?;
+        let null =
+            union.branches.iter().position(|&branch| matches!(self.input.context.schema[branch].kind, Kind::Null))?;
         (variants.len() + 1 == union.branches.len() && index != null)
             .then(|| variants[index - usize::from(index > null)])
     }
@@ -84,13 +85,13 @@ impl<'a, 'de> Deserializer<'a, 'de> {
     }
 }
 
-impl<'a, 'de> Variant<'a, 'de> {
-    fn content(self) -> Result<Deserializer<'a, 'de>, Error> {
+impl<'i, 'a, 'de> Variant<'i, 'a, 'de> {
+    fn content(self) -> Result<Deserializer<'i, 'a, 'de>, Error> {
         self.content.ok_or_else(|| Error::invalid_type(Unexpected::UnitVariant, &"a variant with content"))
     }
 }
 
-impl<'de> EnumAccess<'de> for Variant<'_, 'de> {
+impl<'de> EnumAccess<'de> for Variant<'_, '_, 'de> {
     type Error = Error;
     type Variant = Self;
 
@@ -100,7 +101,7 @@ impl<'de> EnumAccess<'de> for Variant<'_, 'de> {
     }
 }
 
-impl<'de> VariantAccess<'de> for Variant<'_, 'de> {
+impl<'de> VariantAccess<'de> for Variant<'_, '_, 'de> {
     type Error = Error;
 
     #[inline]
