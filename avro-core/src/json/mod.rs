@@ -56,6 +56,30 @@ impl Codec {
         Self { schema: schema.clone(), style, limits: Limits::default(), spellings }
     }
 
+    /// A codec for another schema, with this one's style and limits.
+    ///
+    /// [`new`](Self::new) prepares the names of a whole graph. This reuses them for a schema in the same graph, such as
+    /// that of another message in one protocol.
+    ///
+    /// ```
+    /// use avro_core::Schema;
+    /// use avro_core::json::{Codec, Style};
+    ///
+    /// let suits = Schema::parse(r#"{"type": "array", "items": {"type": "enum", "name": "Suit", "symbols": ["A"]}}"#)?;
+    /// let codec = Codec::new(&suits, Style::Plain);
+    /// assert_eq!(codec.for_schema(&suits.named_types()[0]).to_json(&[0])?, r#""A""#);
+    /// assert_eq!(codec.for_schema(&Schema::parse(r#"["int", "null"]"#)?).to_json(&[0, 2])?, "1");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    #[must_use]
+    pub fn for_schema(&self, schema: &Schema) -> Self {
+        if schema.shares_graph(&self.schema) {
+            Self { schema: schema.clone(), ..self.clone() }
+        } else {
+            Self::new(schema, self.style).with_limits(self.limits)
+        }
+    }
+
     /// Replaces the limits. A [`Reader`] that is passed in keeps its own.
     #[must_use]
     pub fn with_limits(self, limits: Limits) -> Self {

@@ -35,13 +35,15 @@ pub(super) struct Reply {
 
 impl Replies {
     pub(super) fn new(protocol: &Protocol, style: JsonStyle, seed: u64) -> Self {
-        let script = |message: &Message| Script {
-            parameters: style.codec(message.request()),
-            result: style.codec(message.response()),
-            errors: style.codec(message.errors()),
+        let first = protocol.messages().first().map(|message| style.codec(message.request()));
+        let script = |(message, first): (&Message, &Codec)| Script {
+            parameters: first.for_schema(message.request()),
+            result: first.for_schema(message.response()),
+            errors: first.for_schema(message.errors()),
             given: None,
         };
-        Self { messages: protocol.messages().iter().map(script).collect(), generator: Generator::new(seed).into() }
+        let messages = protocol.messages().iter().zip(first.iter().cycle()).map(script).collect();
+        Self { messages, generator: Generator::new(seed).into() }
     }
 
     /// Takes the replies in a file's `text`, and checks each against its message.
