@@ -32,6 +32,19 @@ fn the_seed_decides_what_is_made_up() {
 }
 
 #[test]
+fn a_made_up_ndarray_is_one_that_numpy_takes() {
+    let protocol = r#"protocol Camera {
+        @logicalType("ndarray") record ndarray { array<int> shape; string typestr; bytes data; int version; }
+        ndarray image();
+    }"#;
+    let sandbox = Sandbox::new().with("camera.avdl", protocol);
+    let mock = sandbox.mock("camera.avdl");
+    let image = sandbox.run(&format!("call yaq://{} image", mock.address)).json();
+    let doubles = image["data"].as_str().unwrap().chars().count() / 8;
+    assert_eq!(image, json!({"shape": [doubles], "typestr": "<f8", "data": image["data"], "version": 3}));
+}
+
+#[test]
 fn a_result_that_cannot_exist_is_a_system_error() {
     let sandbox = Sandbox::new().with("loop.avdl", "protocol P { record Loop { Loop next; } Loop m(); }");
     let mut mock = sandbox.mock("loop.avdl");

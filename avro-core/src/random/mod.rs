@@ -1,5 +1,6 @@
 //! Made-up data that is valid in a schema, for tests and mock servers.
 
+mod ndarray;
 mod scalars;
 mod sizes;
 
@@ -94,6 +95,9 @@ impl Datum<'_> {
         match &self.schema[node].kind {
             Kind::Record(_) if depth >= Limits::default().max_depth => {
                 return Err(EncodeError::new("the schema's records nest deeper than max_depth"));
+            }
+            Kind::Record(record) if ndarray::is_ndarray(self.schema, &self.schema[node], &record.fields) => {
+                ndarray::write(self.scalars, &mut self.writer);
             }
             Kind::Record(record) => {
                 for field in &record.fields {
