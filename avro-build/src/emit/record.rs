@@ -58,13 +58,11 @@ impl Definition<'_> {
         quote!(#docs #serde #(#attributes)* pub #ident: #ty)
     }
 
-    /// `Default` if every field has a default, and `new` if some have.
+    /// `Default` if every field has a default, and else `new`. Code that uses either survives a field with a default
+    /// being added.
     fn constructor(&self, fields: &[Field]) -> TokenStream {
         let (scope, name) = (self.scope, &self.name);
         let required: Vec<_> = fields.iter().filter(|field| field.default.is_none()).collect();
-        if required.len() == fields.len() {
-            return TokenStream::new();
-        }
         let values = fields.iter().map(|Field { ident, ty, default, .. }| {
             let value = default.iter().map(|encoded| scope.default_value(ty, encoded));
             quote!(#ident #(: #value)*)
@@ -80,7 +78,7 @@ impl Definition<'_> {
         });
         quote! {
             impl #name {
-                /// A value with the schema's defaults in the other fields.
+                /// A value from the fields that have no default.
                 pub fn new(#(#parameters),*) -> Self { #value }
             }
         }

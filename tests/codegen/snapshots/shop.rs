@@ -98,6 +98,13 @@ mod avro_generated {
                     pub number: String,
                 }
 
+                impl Card {
+                    /// A value from the fields that have no default.
+                    pub fn new(number: String) -> Self {
+                        Self { number }
+                    }
+                }
+
                 impl Encode for Card {
                     #[inline]
                     fn write(&self, writer: &mut Writer) {
@@ -160,6 +167,13 @@ mod avro_generated {
                 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
                 pub struct Closed {
                     pub message: String,
+                }
+
+                impl Closed {
+                    /// A value from the fields that have no default.
+                    pub fn new(message: String) -> Self {
+                        Self { message }
+                    }
                 }
 
                 impl fmt::Display for Closed {
@@ -247,7 +261,7 @@ mod avro_generated {
                 }
 
                 impl Order {
-                    /// A value with the schema's defaults in the other fields.
+                    /// A value from the fields that have no default.
                     pub fn new(id: Uuid, items: Vec<String>, total: Money) -> Self {
                         Self {
                             id,
@@ -395,6 +409,13 @@ mod avro_generated {
                 pub struct OutOfStock {
                     pub item: String,
                     pub available: i32,
+                }
+
+                impl OutOfStock {
+                    /// A value from the fields that have no default.
+                    pub fn new(item: String, available: i32) -> Self {
+                        Self { item, available }
+                    }
                 }
 
                 impl fmt::Display for OutOfStock {

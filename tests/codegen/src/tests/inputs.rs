@@ -59,7 +59,8 @@ fn the_output_grows_as_the_input_does() {
 fn the_deepest_valid_schema_needs_no_stack_from_the_caller() {
     let nested = r#"{"type": "array", "items": ["#.repeat(63) + r#""string""# + &r#", "null"]}"#.repeat(63);
     let record = format!(r#"{{"type": "record", "name": "Deep", "fields": [{{"name": "a", "type": {nested}}}]}}"#);
-    assert_eq!(generate(&[("deep.avsc", record)]).unwrap().matches("Option<").count(), 63);
+    // The type stands in the struct and in its constructor.
+    assert_eq!(generate(&[("deep.avsc", record)]).unwrap().matches("Option<").count(), 2 * 63);
 }
 
 #[test]
