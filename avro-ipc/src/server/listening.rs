@@ -18,6 +18,9 @@ use crate::{Listener, transport};
 /// How long to pause when there is no file descriptor or no place for another connection.
 const PAUSE: Duration = Duration::from_millis(50);
 
+/// A process is often allowed fewer descriptors than `max_connections`, and idle connections must not keep them all.
+const IDLE_TOO_LONG: Duration = Duration::from_secs(60);
+
 /// A server with a listener, which accepts connections once it is told to [`serve`](Self::serve).
 #[must_use = "a server does nothing until `serve` is awaited"]
 pub struct Listening<L = TcpListener> {
@@ -86,6 +89,8 @@ async fn accept(shared: &Arc<Shared>, mut listener: impl Listener, connections: 
                 if !std::mem::replace(&mut was_failing, true) {
                     tracing::warn!(%error, "accepting is paused");
                 }
+                connections.forget_ended();
+                connections.evict_longest_idle(IDLE_TOO_LONG);
                 sleep(PAUSE).await;
                 continue;
             }
@@ -110,17 +115,27 @@ struct Connections {
 
 impl Connections {
     async fn make_room(&mut self, limit: usize) {
-        while let Some(ended) = self.tasks.try_join_next_with_id() {
-            self.forget(ended);
-        }
+        self.forget_ended();
         while self.tasks.len() >= limit {
-            let idle = self.presences.values().filter_map(|presence| Some((presence.idle_since()?, presence)));
-            if let Some((_, longest_idle)) = idle.min_by_key(|(since, _)| *since) {
-                longest_idle.stop(Stop::Evicted);
-            }
+            self.evict_longest_idle(Duration::ZERO);
             if let Ok(Some(ended)) = timeout(PAUSE, self.tasks.join_next_with_id()).await {
                 self.forget(ended);
             }
+        }
+    }
+
+    fn evict_longest_idle(&mut self, at_least: Duration) {
+        let idle = self.presences.values().filter_map(|presence| Some((presence.idle_since()?, presence)));
+        if let Some((since, longest_idle)) = idle.min_by_key(|(since, _)| *since)
+            && since.elapsed() >= at_least
+        {
+            longest_idle.stop(Stop::Evicted);
+        }
+    }
+
+    fn forget_ended(&mut self) {
+        while let Some(ended) = self.tasks.try_join_next_with_id() {
+            self.forget(ended);
         }
     }
 

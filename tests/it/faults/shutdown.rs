@@ -116,6 +116,20 @@ fn no_peer_holds_a_shutdown_past_its_deadline() {
 }
 
 #[test]
+fn a_connection_idle_for_a_minute_gives_up_its_descriptor() {
+    on(EACH_KIND, async |network| {
+        network.serve(Store::default().v2());
+        let _idle = network.client().await;
+        for (wait, stays_open) in [(59, true), (1, false)] {
+            tokio::time::sleep(seconds(wait)).await;
+            network.fail_accept(io::Error::other("too many open files"));
+            settle().await;
+            assert_eq!(network.lines()[0].is_open(), stays_open);
+        }
+    });
+}
+
+#[test]
 fn running_out_of_file_descriptors_pauses_accepting() {
     on(EACH_KIND, async |network| {
         const EMFILE: i32 = 24;
