@@ -8,7 +8,7 @@ use super::{Field, Kind, Node, NodeId, Schema};
 /// How much two types must share to count as the same.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
 pub(super) enum Detail {
-    /// Names and structure: what the canonical form holds.
+    /// Names, structure and logical types: all that reading a value depends on.
     Encoding,
     /// Also defaults, sort orders and properties: what Java compares.
     Meaning,
@@ -67,6 +67,7 @@ fn same_node(a: &Node, b: &Node, detail: Detail) -> bool {
     };
     same_kind
         && a.kind.name() == b.kind.name()
+        && a.logical_type == b.logical_type
         && (ignore_meaning || a.properties == b.properties)
         && (detail < Detail::Everything || (a.kind.doc() == b.kind.doc() && a.kind.aliases() == b.kind.aliases()))
 }

@@ -152,3 +152,15 @@ fn whatever_is_accepted_reads_back_the_same() {
     let checked = accepted.inspect(|schema| assert_eq!(&Schema::parse_writer(&schema.to_string()).unwrap(), schema));
     assert!(checked.count() > 300);
 }
+
+#[test]
+fn a_writers_two_definitions_must_agree_on_what_a_value_means() {
+    let field = |name: &str, attributes: &str| {
+        format!(r#"{{"name": "{name}", "type": {{"type": "fixed", "name": "F", "size": 2, {attributes}}}}}"#)
+    };
+    let pair = |first: &str, second: &str| record(&[field("a", first), field("b", second)].join(","));
+    let decimal = |scale: u32| format!(r#""logicalType": "decimal", "precision": 4, "scale": {scale}"#);
+    assert!(Schema::parse_writer(&pair(&decimal(1), &(decimal(1) + r#", "note": 1"#))).is_ok());
+    assert_refused(Schema::parse_writer(&pair(&decimal(1), &decimal(3))), "two definitions that differ");
+    assert_refused(Schema::parse_writer(&pair(&decimal(1), r#""note": 1"#)), "two definitions that differ");
+}
