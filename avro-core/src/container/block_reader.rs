@@ -130,6 +130,11 @@ impl BlockReader {
         if !block.has_schema_of(&self.header) {
             return Err((ReadErrorKind::Mismatch, "it comes from a file of another schema".into()));
         }
+        // A block with no records and no bytes has nothing to decompress, and each codec would call it cut short.
+        if block.count == 0 && block.data.is_empty() {
+            self.plain.clear();
+            return Ok(());
+        }
         let (codec, max, max_empty) =
             (block.header.codec(), self.options.max_block_size, self.options.limits.max_empty_items);
         match self.decompressor.decompress(codec, &mut block.data, max, &mut self.plain) {

@@ -98,7 +98,7 @@ fn what_other_writers_do_is_accepted() {
             Codec::Zstandard | Codec::Bzip2 | Codec::Xz => (2, stored.repeat(2)),
             _ => (1, stored),
         };
-        let file = [header(r#""string""#, codec.name()), block(count, &data)].concat();
+        let file = [header(r#""string""#, codec.name()), block(0, b""), block(count, &data), block(0, b"")].concat();
         assert_eq!(read_all(&file), vec!["word 000"; count as usize], "{codec}");
     }
 

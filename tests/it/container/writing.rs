@@ -167,3 +167,21 @@ fn blocks_move_only_between_files_of_one_schema_and_codec() {
     assert_eq!(records.load(block).unwrap_err().kind(), ReadErrorKind::Mismatch);
     assert!(records.read::<Value>().is_err());
 }
+
+#[test]
+fn a_dropped_writer_says_so_if_its_last_block_is_lost() {
+    // The test runs itself as a child, since only then can it read standard error.
+    const IS_CHILD: &str = "AVRO_TEST_DROPS_A_WRITER";
+    if std::env::var_os(IS_CHILD).is_some() {
+        let mut disk = file_of_words(Codec::Null, 0);
+        let mut writer = options(Codec::Null).create(disk.as_mut_slice(), &strings()).unwrap();
+        return writer.write(&Serde("lost")).unwrap();
+    }
+    let child = std::process::Command::new(std::env::current_exe().unwrap())
+        .arg("a_dropped_writer_says_so_if_its_last_block_is_lost")
+        .env(IS_CHILD, "1")
+        .output()
+        .unwrap();
+    assert!(child.status.success(), "{child:?}");
+    assert!(String::from_utf8_lossy(&child.stderr).contains("its last records are lost"), "{child:?}");
+}
