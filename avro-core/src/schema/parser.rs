@@ -2,7 +2,7 @@ use std::path::Path;
 
 use super::build::{Builder, Place, Problem, Scope, Source};
 use super::{Schema, SchemaError};
-use crate::syntax::{Scanner, Span, Tree};
+use crate::syntax::{Faults, Scanner, Span, Tree};
 
 /// The settings with which schemas, protocols and IDL are read.
 ///
@@ -29,8 +29,8 @@ impl Parser {
         Self { max_text_size: 4 << 20, max_depth: 128, max_expansion: 16 << 20, lenient: false }
     }
 
-    /// Tolerates what does not stop data from being read: faults in names, aliases, defaults and sort orders, and
-    /// union branches of the same type. This is for what a writer or a peer sent.
+    /// Tolerates what does not stop data from being read: faults in names, aliases, defaults, sort orders and the
+    /// escapes of strings, and union branches of the same type. This is for what a writer or a peer sent.
     #[must_use]
     pub const fn lenient(self) -> Self {
         Self { lenient: true, ..self }
@@ -106,7 +106,9 @@ impl Parser {
     pub fn read_json<'a>(&self, source: usize, text: &'a str) -> Result<Tree<'a>, Problem> {
         self.check_size(source, text.len())?;
         // A record takes three levels of JSON. The rest is room for a protocol around it and a default inside it.
-        let mut scanner = Scanner::new(text).max_depth(self.max_depth.saturating_mul(4).saturating_add(8));
+        let max_depth = self.max_depth.saturating_mul(4).saturating_add(8);
+        let faults = if self.lenient { Faults::Keep } else { Faults::Refuse };
+        let mut scanner = Scanner::new(text).max_depth(max_depth).string_faults(faults);
         Tree::read(&mut scanner).and_then(|tree| scanner.finish().map(|()| tree)).map_err(|error| {
             let place = Place { source, span: Span { start: error.offset(), end: error.offset() } };
             if error.is_too_deep() { self.too_deep(place) } else { Problem::syntax(place, error.message()) }

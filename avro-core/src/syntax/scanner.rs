@@ -1,7 +1,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::{SyntaxError, string};
+use super::{Faults, SyntaxError, string};
 
 /// The kinds of JSON value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -86,19 +86,24 @@ pub struct Scanner<'a> {
     max_depth: usize,
     /// Whether an array or object has just begun, so that no comma is due.
     at_first: bool,
+    string_faults: Faults,
 }
 
 impl<'a> Scanner<'a> {
     /// Starts at the beginning of `text`.
     pub fn new(text: &'a str) -> Self {
         let offset = text.len() - text.strip_prefix('\u{feff}').unwrap_or(text).len();
-        Self { text, offset, depth: 0, max_depth: 1024, at_first: false }
+        Self { text, offset, depth: 0, max_depth: 1024, at_first: false, string_faults: Faults::Refuse }
     }
 
     /// Sets how deep arrays and objects may nest. The default is 1,024.
     #[must_use]
     pub fn max_depth(self, max_depth: usize) -> Self {
         Self { max_depth, ..self }
+    }
+
+    pub(crate) fn string_faults(self, string_faults: Faults) -> Self {
+        Self { string_faults, ..self }
     }
 
     /// The number of bytes read. After [`peek`](Self::peek), it is where the next value starts.
@@ -165,7 +170,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn string(&mut self) -> Result<Cow<'a, str>, SyntaxError> {
         self.punctuation(b'"', "a string")?;
-        string::read(self.text, &mut self.offset)
+        string::read(self.text, &mut self.offset, self.string_faults)
     }
 
     /// Reads `[`. Then call [`next_item`](Self::next_item) until it is false.
@@ -193,7 +198,7 @@ impl<'a> Scanner<'a> {
             return Ok(None);
         }
         self.punctuation(b'"', "a key in double quotes")?;
-        let key = string::read(self.text, &mut self.offset)?;
+        let key = string::read(self.text, &mut self.offset, self.string_faults)?;
         self.punctuation(b':', "`:`")?;
         Ok(Some(key))
     }

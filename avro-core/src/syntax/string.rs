@@ -4,16 +4,24 @@ use std::borrow::Cow;
 
 use super::SyntaxError;
 
+/// What to do about a bad escape or a raw control character.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Faults {
+    Refuse,
+    /// Take the characters as they stand.
+    Keep,
+}
+
 /// Reads from just after an opening quote to just after the closing one.
 #[cfg_attr(not(debug_assertions), inline(always))]
-pub(super) fn read<'a>(text: &'a str, offset: &mut usize) -> Result<Cow<'a, str>, SyntaxError> {
+pub(super) fn read<'a>(text: &'a str, offset: &mut usize, faults: Faults) -> Result<Cow<'a, str>, SyntaxError> {
     let start = *offset;
     let end = start + plain_run(&text.as_bytes()[start..]);
     if text.as_bytes().get(end) == Some(&b'"') {
         *offset = end + 1;
         return Ok(Cow::Borrowed(&text[start..end]));
     }
-    read_escaped(text, offset).map(Cow::Owned)
+    read_escaped(text, offset, faults).map(Cow::Owned)
 }
 
 /// The number of bytes before the first quote, backslash or control character.
@@ -34,7 +42,7 @@ fn plain_run(bytes: &[u8]) -> usize {
     words.len() * 8 + tail.iter().take_while(|byte| !matches!(byte, b'"' | b'\\' | ..0x20)).count()
 }
 
-fn read_escaped(text: &str, offset: &mut usize) -> Result<String, SyntaxError> {
+fn read_escaped(text: &str, offset: &mut usize, faults: Faults) -> Result<String, SyntaxError> {
     let bytes = text.as_bytes();
     let mut string = String::new();
     let mut at = *offset;
@@ -47,9 +55,17 @@ fn read_escaped(text: &str, offset: &mut usize) -> Result<String, SyntaxError> {
                 return Ok(string);
             }
             Some(b'\\') => {
-                let (character, length) = escape(&bytes[end..]).map_err(|why| SyntaxError::new(text, end, why))?;
+                let (character, length) = match escape(&bytes[end..]) {
+                    Ok(escaped) => escaped,
+                    Err(_) if faults == Faults::Keep => ('\\', 1),
+                    Err(why) => return Err(SyntaxError::new(text, end, why)),
+                };
                 string.push(character);
                 at = end + length;
+            }
+            Some(&control) if faults == Faults::Keep => {
+                string.push(control.into());
+                at = end + 1;
             }
             None | Some(b'\n' | b'\r') => {
                 return Err(SyntaxError::new(text, *offset - 1, "this string is not closed on its line"));
