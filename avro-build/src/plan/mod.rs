@@ -35,9 +35,9 @@ impl Plan {
         let mut plan = lower::lower(inputs, options);
         analysis::analyse(&mut plan.items, options);
         plan.name_views();
-        // Imports can add up to more than one text may hold, which a stub would find out only at run time.
+        // Peers limit the text of a handshake, which a stub would find out only at run time.
         for Service { protocol, .. } in &plan.services {
-            Protocol::parse(protocol.text()).map_err(|error| {
+            Protocol::parse_peer(protocol.text()).map_err(|error| {
                 Error::new(format_args!("with its imports, `{}` is too large to send: {error}", protocol.name()))
             })?;
         }

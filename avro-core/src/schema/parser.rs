@@ -17,7 +17,8 @@ use crate::syntax::{Faults, Scanner, Span, Tree};
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Parser {
-    max_text_size: usize,
+    /// The default depends on `lenient`.
+    max_text_size: Option<usize>,
     pub(super) max_depth: usize,
     pub(super) max_expansion: usize,
     lenient: bool,
@@ -26,7 +27,7 @@ pub struct Parser {
 impl Parser {
     /// A strict parser with the default limits.
     pub const fn new() -> Self {
-        Self { max_text_size: 4 << 20, max_depth: 128, max_expansion: 16 << 20, lenient: false }
+        Self { max_text_size: None, max_depth: 128, max_expansion: 16 << 20, lenient: false }
     }
 
     /// Tolerates what does not stop data from being read: faults in names, aliases, defaults, sort orders and the
@@ -36,10 +37,10 @@ impl Parser {
         Self { lenient: true, ..self }
     }
 
-    /// Sets the size in bytes of the largest text. The default is 4 MiB.
+    /// Sets the size in bytes of the largest text. The default is 64 MiB, or 4 MiB for a lenient parser.
     #[must_use]
     pub const fn max_text_size(self, max_text_size: usize) -> Self {
-        Self { max_text_size, ..self }
+        Self { max_text_size: Some(max_text_size), ..self }
     }
 
     /// Sets how many records, arrays, maps and unions may be written one inside another. A reference by name adds
@@ -121,10 +122,11 @@ impl Parser {
     ///
     /// If it is past [`max_text_size`](Self::max_text_size).
     pub fn check_size(&self, source: usize, size: usize) -> Result<(), Problem> {
-        if size <= self.max_text_size {
+        let max = self.max_text_size.unwrap_or(if self.lenient { 4 << 20 } else { 64 << 20 });
+        if size <= max {
             return Ok(());
         }
-        let message = format!("a text of {size} bytes exceeds max_text_size ({})", self.max_text_size);
+        let message = format!("a text of {size} bytes exceeds max_text_size ({max})");
         Err(Problem::limit(Place { source, span: Span::default() }, message))
     }
 

@@ -26,7 +26,8 @@ fn text_size() {
     assert!(Schema::parse_writer(&padded(r#""int""#, 4 << 20)).is_ok());
     assert_limited(Schema::parse_writer(&padded(r#""int""#, (4 << 20) + 1)), "max_text_size (4194304)");
     assert_limited(Protocol::parse_peer(&padded(r#"{"protocol": "P"}"#, (4 << 20) + 1)), "max_text_size");
-    assert_limited(Protocol::parse_idl(&padded("protocol P {}", (4 << 20) + 1)), "max_text_size");
+    assert!(Schema::parse(&padded(r#""int""#, (4 << 20) + 1)).is_ok());
+    assert_limited(Protocol::parse_idl(&padded("protocol P {}", (64 << 20) + 1)), "max_text_size (67108864)");
     assert_limited(Parser::new().max_text_size(4).parse(r#""int""#), "max_text_size (4)");
 }
 
