@@ -6,7 +6,7 @@ use super::{Codec, Style};
 use crate::DecodeError;
 use crate::binary::Reader;
 use crate::logical::{Underlying, push_text};
-use crate::schema::{Field, Kind, Node, NodeId};
+use crate::schema::{Field, Kind, LogicalType, Node, NodeId};
 use crate::skip::{charge_if_empty, walk_record};
 use crate::syntax::write_string;
 
@@ -202,7 +202,13 @@ impl Printer<'_> {
     /// Prints a logical type's text, if the style asks for it and the value has one.
     #[inline]
     fn text(&mut self, node: &Node, value: Underlying<'_>) -> bool {
-        let Some(logical_type) = node.logical_type.filter(|_| self.codec.style == Style::Plain) else { return false };
+        let Some(mut logical_type) = node.logical_type.filter(|_| self.codec.style == Style::Plain) else {
+            return false;
+        };
+        if let LogicalType::Decimal { precision, .. } = &mut logical_type {
+            // Not every writer checks it, and such a value's bytes could pass for the digits of another.
+            *precision = u32::MAX;
+        }
         self.json.push('"');
         let has_text = push_text(&logical_type, value, self.json);
         if has_text {

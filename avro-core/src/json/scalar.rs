@@ -6,7 +6,7 @@ use super::Style;
 use crate::Schema;
 use crate::binary::Writer;
 use crate::describe::{quoted, type_of, unknown};
-use crate::logical::{LogicalError, write_text};
+use crate::logical::{Decimal, LogicalError, write_text};
 use crate::schema::{Kind, LogicalType, Node, NodeId};
 use crate::syntax::{Number, Scanner, SyntaxError, Token};
 
@@ -48,7 +48,7 @@ impl<'a> Scalar<'a> {
             (Self::Number(number), Kind::Long) => writer.long(integer(*number)?),
             (Self::Number(number), Kind::Float) => writer.float(in_range(*number, number.to_f32())?),
             (Self::Number(number), Kind::Double) => writer.double(in_range(*number, number.to_f64())?),
-            (Self::Number(number), _) if is_decimal(node) => logical(node, number.text(), writer)?,
+            (Self::Number(number), _) if node.is_decimal() => logical(node, number.text(), writer)?,
             (Self::Text(text), Kind::String) => writer.str(text),
             (Self::Text(text), _) if is_logical_text(node, text, style) => logical(node, text, writer)?,
             (Self::Text(text), Kind::Enum(declared)) => writer.index(declared.position(text).ok_or(Misfit::Type)?),
@@ -112,15 +112,11 @@ fn integer(number: Number<'_>) -> Result<i64, Misfit> {
     number.as_i64().map_or_else(|| whole_real(number), Ok)
 }
 
-/// Takes `2.0` and `1e3` as Java does, where a double holds all their digits.
+/// Takes `2.0` and `1e3`, as Java does.
 #[cold]
 fn whole_real(number: Number<'_>) -> Result<i64, Misfit> {
-    let real = number.to_f64();
-    if real.abs() >= 2_f64.powi(f64::MANTISSA_DIGITS as i32) {
-        return Err(Misfit::Range);
-    }
-    let is_exact = number.text().bytes().filter(u8::is_ascii_digit).count() <= f64::DIGITS as usize;
-    if is_exact && real.fract() == 0.0 { Ok(real as i64) } else { Err(Misfit::Type) }
+    let whole = number.text().parse::<Decimal<19, 0>>().ok().and_then(|whole| whole.unscaled()?.try_into().ok());
+    whole.ok_or(if number.to_f64().abs() >= i64::MAX as f64 { Misfit::Range } else { Misfit::Type })
 }
 
 /// Refuses digits that overflow to an infinity.
@@ -136,10 +132,6 @@ fn non_finite(text: &str) -> Result<f64, Misfit> {
         "-Infinity" | "-INF" => Ok(f64::NEG_INFINITY),
         _ => Err(Misfit::Type),
     }
-}
-
-fn is_decimal(node: &Node) -> bool {
-    matches!(node.logical_type, Some(LogicalType::Decimal { .. } | LogicalType::BigDecimal))
 }
 
 /// The JSON encoding takes a logical type's text too, but only where it cannot be the underlying value.

@@ -26,6 +26,12 @@ pub struct Node {
     pub properties: Properties,
 }
 
+impl Node {
+    pub(crate) fn is_decimal(&self) -> bool {
+        matches!(self.logical_type, Some(LogicalType::Decimal { .. } | LogicalType::BigDecimal))
+    }
+}
+
 /// The types of the specification.
 #[derive(Clone, Debug)]
 // A plain tag: every route matches on this for each value, and a tag hidden in a niche takes longer to read.

@@ -65,7 +65,9 @@ fn numbers_are_exact() {
     for (of, json) in [("'int'", "2147483648"), ("'long'", "9223372036854775808"), ("'float'", "1e39")] {
         assert!(avro(of, json).contains("is out of range for"), "{json}");
     }
-    for json in ["1.5", "4503599627370496.5", "'1'"] {
+    let whole = "[1e18, 9007199254740993.0, 1.000000000000000000]";
+    assert_eq!(avro(&array("'long'"), whole), "[1000000000000000000,9007199254740993,1]");
+    for json in ["1.5", "1e-400", "NaN", "4503599627370496.5", "'1'"] {
         assert!(avro("'long'", json).starts_with("expected long, found the"), "{json}");
     }
 }
@@ -186,4 +188,12 @@ fn generated_types_go_to_and_from_json() {
     let codec = Codec::new(v2::Item::schema(), Style::Plain);
     let item: v2::Item = codec.decode(r#"{"qty": 3, "name": "bolt"}"#).unwrap();
     assert_eq!(codec.encode(&item).unwrap(), r#"{"name":"bolt","qty":3,"note":""}"#);
+}
+
+#[test]
+fn a_decimal_past_its_precision_prints_as_its_number_and_is_not_read_back_as_another() {
+    let codec = Codec::new(&schema(&decimal(2, 0)), Style::Plain);
+    let json = codec.to_json(&b"12"[..].encode()).unwrap();
+    assert_eq!(json, r#""12594""#);
+    assert!(codec.to_binary(&json).unwrap_err().cause().contains("precision of 2"));
 }

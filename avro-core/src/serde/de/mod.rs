@@ -15,7 +15,7 @@ use super::names::{has_fields, has_unit_of};
 use crate::binary::Reader;
 use crate::describe::type_of_node;
 use crate::logical::{CLOCK_MARK, Underlying, push_text};
-use crate::schema::{Kind, LogicalType, Node, NodeId, Union};
+use crate::schema::{Kind, Node, NodeId, Union};
 use crate::skip::{charge_if_empty, skip};
 use crate::{DecodeError, DecodeErrorKind, Schema};
 
@@ -123,10 +123,7 @@ impl<'a, 'de> Deserializer<'_, 'a, 'de> {
 
     /// Reads a decimal as text. Other types are not read.
     fn decimal_text(&mut self) -> Result<Option<String>, Error> {
-        match self.node.logical_type {
-            Some(LogicalType::Decimal { .. } | LogicalType::BigDecimal) => self.logical_text(),
-            _ => Ok(None),
-        }
+        if self.node.is_decimal() { self.logical_text() } else { Ok(None) }
     }
 
     #[inline(never)]

@@ -5,7 +5,7 @@ use std::fmt::{self, Display};
 use super::{KEY, Serializer};
 use crate::EncodeError;
 use crate::logical::{Rounding, write_rounded_text};
-use crate::schema::{Kind, LogicalType, Node, Union};
+use crate::schema::{Kind, Node, Union};
 use crate::serde::names::symbol_for;
 
 #[derive(Clone, Copy)]
@@ -43,7 +43,7 @@ impl Scalar<'_> {
             | (Self::Text(_), Kind::Enum(_))
             | (Self::Symbol(_), Kind::String)
             | (Self::Bytes(_), Kind::Fixed(_)) => 1,
-            (Self::Int(_) | Self::Long(_) | Self::Float(_) | Self::Double(_), _) if is_decimal(branch) => 2,
+            (Self::Int(_) | Self::Long(_) | Self::Float(_) | Self::Double(_), _) if branch.is_decimal() => 2,
             (Self::Text(_), _) if branch.logical_type.is_some() => 2,
             (Self::Int(_) | Self::Long(_), Kind::Double) | (Self::Text(_), Kind::Bytes) => 3,
             (Self::Int(_) | Self::Long(_) | Self::Double(_), Kind::Float) => 4,
@@ -61,7 +61,7 @@ impl Serializer<'_> {
         match (value, &self.node.kind) {
             (_, Kind::Union(union)) => return self.best_branch(union, value),
             (Text(text), _) if self.node.logical_type.is_some() => return self.logical(text),
-            (Int(_) | Long(_) | Float(_) | Double(_), _) if is_decimal(self.node) => {
+            (Int(_) | Long(_) | Float(_) | Double(_), _) if self.node.is_decimal() => {
                 return self.logical(&value.to_string());
             }
             (Null, Kind::Null) => {}
@@ -110,10 +110,6 @@ impl Serializer<'_> {
         }
         Err(first_error.unwrap_or_else(|| self.mismatch(value)))
     }
-}
-
-fn is_decimal(node: &Node) -> bool {
-    matches!(node.logical_type, Some(LogicalType::Decimal { .. } | LogicalType::BigDecimal))
 }
 
 impl Display for Scalar<'_> {
