@@ -1,6 +1,7 @@
 //! Pairing Rust's names with a schema's. An exact match wins; failing one, case, `_` and `-` do not count.
 
-use crate::schema::{Enum, Field, LogicalType, Node, Record};
+use crate::Schema;
+use crate::schema::{Enum, Field, Kind, LogicalType, Node, NodeId, Record, Union};
 
 /// `left == right`, without the call to `memcmp` that would dominate the cost of a small field.
 #[inline(always)]
@@ -83,6 +84,15 @@ pub(super) fn best_named<'a, T>(candidates: impl Iterator<Item = (T, &'a str, &'
         .or_else(|| find(|name, branch| alike(name, branch.kind.label())))
         .or_else(|| find(|name, branch| alike(name, short_name(branch))))
         .map(|(candidate, ..)| candidate)
+}
+
+/// Whether `variant` may take null by its place alone. Beside a string or an enum, it could as well be a symbol.
+pub(super) fn may_be_null(schema: &Schema, union: &Union, variant: &str) -> bool {
+    let takes_symbols = |&branch: &NodeId| matches!(schema[branch].kind, Kind::String | Kind::Enum(_));
+    union.branches.len() != 2
+        || !union.branches.iter().any(takes_symbols)
+        || alike(variant, "null")
+        || alike(variant, "none")
 }
 
 /// Whether a count of the logical type `clock` keeps its meaning as `node`.

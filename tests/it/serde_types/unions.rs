@@ -1,6 +1,6 @@
 use std::collections::BTreeMap;
 
-use avro_core::serde::from_slice;
+use avro_core::serde::{from_slice, to_vec};
 use avro_tests::schemas::{record, schema};
 use serde::{Deserialize, Serialize};
 
@@ -138,4 +138,40 @@ fn symbols_are_strings_too_and_may_be_unknown() {
     assert_is("SPADES".to_owned(), &schema(SUIT), r#""SPADES""#);
     assert_is(Suit::Spades, &schema("'string'"), r#""Spades""#);
     assert_eq!([0, 2].map(|byte| from_slice::<Red>(&[byte], &schema(SUIT)).unwrap()), [Red::Hearts, Red::No]);
+}
+
+#[test]
+fn a_symbol_is_never_taken_for_the_null_in_its_place() {
+    let lacking_hearts = r#"{"type": "enum", "name": "Suit", "symbols": ["SPADES"]}"#;
+    for other in ["'string'", lacking_hearts] {
+        let error = to_vec(&Suit::Hearts, &schema(&format!("['null', {other}]"))).unwrap_err();
+        assert!(error.to_string().contains("in null's place"), "{error}");
+    }
+    for other in ["'string'", SUIT] {
+        let error = from_slice::<Suit>(&[0], &schema(&format!("['null', {other}]"))).unwrap_err();
+        assert!(error.to_string().contains("is named for null"), "{error}");
+    }
+    assert_is(Suit::Spades, &schema("['null', 'string']"), r#"{"string": "Spades"}"#);
+    assert_is(Some(Suit::Hearts), &schema("['null', 'string']"), r#"{"string": "Hearts"}"#);
+
+    #[derive(Serialize, Deserialize, PartialEq, Debug)]
+    enum Note {
+        None,
+        Text(String),
+    }
+    assert_is(Note::None, &schema("['null', 'string']"), "null");
+    assert_is(Note::Text("None".into()), &schema("['null', 'string']"), r#"{"string": "None"}"#);
+}
+
+#[test]
+fn a_variant_that_names_one_branch_does_not_read_another() {
+    #[derive(Deserialize, PartialEq, Debug)]
+    enum Event {
+        Created { id: i32 },
+        Deleted { id: i32 },
+    }
+    let [deleted, updated] = ["Deleted", "Updated"].map(|name| record(name, &[("id", "'int'")]));
+    let schema = schema(&format!("[{deleted}, {updated}]"));
+    assert_eq!(from_slice::<Event>(&[0, 2], &schema).unwrap(), Event::Deleted { id: 1 });
+    assert!(from_slice::<Event>(&[2, 2], &schema).unwrap_err().to_string().contains("named for record `Updated`"));
 }

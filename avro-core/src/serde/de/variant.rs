@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer as _};
 use super::{Deserializer, Error};
 use crate::describe::type_of_node;
 use crate::schema::{Kind, Node, Union};
-use crate::serde::names::{best_named, plainly_names, same, variant_for};
+use crate::serde::names::{best_named, may_be_null, plainly_names, same, variant_for};
 
 pub(super) struct Variant<'i, 'a, 'de> {
     name: &'a str,
@@ -35,7 +35,7 @@ impl<'i, 'a, 'de> Deserializer<'i, 'a, 'de> {
                 let branch = Self { node: &self.input.context.schema[union.branches[index]], ..self };
                 return match positional {
                     Some(name) if plainly_names(name, branch.node) => Ok(Variant { name, content: Some(branch) }),
-                    _ => branch.search_for_variant(variants, positional),
+                    _ => branch.search_for_variant(variants, positional.map(|name| (union, name))),
                 };
             }
             _ => return self.search_for_variant(variants, None),
@@ -47,18 +47,31 @@ impl<'i, 'a, 'de> Deserializer<'i, 'a, 'de> {
     fn search_for_variant(
         self,
         variants: &'static [&'static str],
-        positional: Option<&'static str>,
+        positional: Option<(&Union, &'static str)>,
     ) -> Result<Variant<'i, 'a, 'de>, Error> {
         let branch = self.node;
-        let name = match best_named(variants.iter().map(|&variant| (variant, variant, branch))) {
-            Some(named) => named,
-            None if self.is_symbol(branch, variants, positional.is_some()) => return self.variant(variants),
-            None => positional.ok_or_else(|| {
-                let branch = type_of_node(self.input.context.schema, branch);
-                Error::custom(format_args!("none of the variants {variants:?} is named for {branch}"))
-            })?,
-        };
-        Ok(Variant { name, content: Some(self) })
+        if let Some(name) = best_named(variants.iter().map(|&variant| (variant, variant, branch))) {
+            return Ok(Variant { name, content: Some(self) });
+        }
+        let positional = positional.filter(|&(union, name)| self.place_tells(union, name, variants));
+        match positional {
+            _ if self.is_symbol(branch, variants, positional.is_some()) => self.variant(variants),
+            Some((_, name)) => Ok(Variant { name, content: Some(self) }),
+            None => {
+                let branch = type_of_node(self.input.context.schema, self.node);
+                Err(Error::custom(format_args!("none of the variants {variants:?} is named for {branch}")))
+            }
+        }
+    }
+
+    /// Whether the variant in this branch's place stands for it: not if it bears another branch's name, nor if the
+    /// variants may be the symbols of a nullable string or enum.
+    fn place_tells(&self, union: &Union, variant: &str, variants: &[&str]) -> bool {
+        let schema = self.input.context.schema;
+        let branches = union.branches.iter().map(|&branch| &schema[branch]);
+        let mut places = branches.clone().zip(variants).filter(|_| variants.len() == union.branches.len());
+        best_named(branches.map(|branch| ((), variant, branch))).is_none()
+            && places.all(|(branch, variant)| !matches!(branch.kind, Kind::Null) || may_be_null(schema, union, variant))
     }
 
     /// The variant in a branch's place, if the enum has one for each branch or for each but null.

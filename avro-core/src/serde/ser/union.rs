@@ -7,7 +7,7 @@ use super::scalar::Scalar;
 use super::{Serializer, Stop};
 use crate::EncodeError;
 use crate::schema::{Kind, Node, Union};
-use crate::serde::names::{best_named, has_unit_of, plainly_names, symbol_for};
+use crate::serde::names::{best_named, has_unit_of, may_be_null, plainly_names, symbol_for};
 
 impl<'a> Serializer<'a> {
     pub(super) fn prefers_text(&self, union: &Union) -> bool {
@@ -73,7 +73,12 @@ impl<'a> Serializer<'a> {
             .or_else(|| self.branch_named(union, variant).filter(is_unit))
             .or_else(|| enums.map(|(index, _)| index).next())
             .or_else(|| self.branch_at(union, position).filter(is_unit));
+        let is_null = |index: usize| matches!(self.schema[union.branches[index]].kind, Kind::Null);
         match index {
+            Some(index) if is_null(index) && !may_be_null(self.schema, union, variant) => {
+                let advice = "rename it `Null`, or make it a symbol of an enum inside an `Option`";
+                Err(self.mismatch(format_args!("the variant {variant}, which stands in null's place; {advice}")))
+            }
             Some(index) if is_unit(&index) => self.enter(index, union.branches[index]).unit_struct(variant),
             Some(index) => self.enter(index, union.branches[index]).scalar(Scalar::Symbol(variant)),
             None => self.scalar(Scalar::Symbol(variant)),
