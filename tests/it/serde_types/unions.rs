@@ -175,3 +175,18 @@ fn a_variant_that_names_one_branch_does_not_read_another() {
     assert_eq!(from_slice::<Event>(&[0, 2], &schema).unwrap(), Event::Deleted { id: 1 });
     assert!(from_slice::<Event>(&[2, 2], &schema).unwrap_err().to_string().contains("named for record `Updated`"));
 }
+
+#[test]
+fn a_type_that_recurses_without_reading_is_stopped() {
+    #[derive(Deserialize, PartialEq, Debug)]
+    enum Expression {
+        Negation(Box<Expression>),
+        Long(i64),
+    }
+    #[derive(Deserialize, PartialEq, Debug)]
+    struct Chain(Option<Box<Chain>>);
+
+    let negation = schema(&record("Negation", &[("of", "['Negation', 'long']")]));
+    let errors = [from_slice::<Expression>(&[2, 2], &negation).err(), from_slice::<Chain>(&[2, 2], &negation).err()];
+    assert!(errors.into_iter().all(|error| error.unwrap().to_string().contains("ends the type's recursion")));
+}

@@ -4,7 +4,7 @@ use serde::de::value::StrDeserializer;
 use serde::de::{DeserializeSeed, Error as _, MapAccess, SeqAccess, Visitor};
 
 use super::key::Key;
-use super::{Context, Deserializer, Error, Input};
+use super::{Context, Error, Input};
 use crate::binary::Reader;
 use crate::schema::{Node, NodeId, Record};
 use crate::serde::names::{key_for, same};
@@ -87,7 +87,7 @@ impl<'de> Items<'_, 'de> {
         reader.collection(|reader| {
             let mut access = Items {
                 blocks: Blocks::begin(reader)?,
-                input: Input { reader, context },
+                input: Input::new(reader, context),
                 items: &context.schema[items],
             };
             let value = visitor.visit_seq(&mut access)?;
@@ -105,7 +105,7 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
         if !self.blocks.advance(self.input.reader, size_of::<S::Value>())? {
             return Ok(None);
         }
-        match seed.deserialize(Deserializer { input: &mut self.input, node: self.items }) {
+        match seed.deserialize(self.input.value(self.items)) {
             Ok(item) => Ok(Some(item)),
             Err(Error(error)) => Err(error.in_item(self.blocks.through - self.blocks.left - 1).into()),
         }
@@ -134,7 +134,7 @@ impl<'de> Entries<'_, 'de> {
     ) -> Result<V::Value, Error> {
         reader.collection(|reader| {
             let mut access =
-                Entries { blocks: Blocks::begin(reader)?, input: Input { reader, context }, values, key: "" };
+                Entries { blocks: Blocks::begin(reader)?, input: Input::new(reader, context), values, key: "" };
             let value = visitor.visit_map(&mut access)?;
             access.blocks.finish(access.input.reader)?;
             Ok(value)
@@ -185,7 +185,7 @@ impl<'de> Fields<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.record(|reader| {
-            let mut access = Fields { input: Input { reader, context }, record, keys, position: 0 };
+            let mut access = Fields { input: Input::new(reader, context), record, keys, position: 0 };
             let value = visitor.visit_map(&mut access);
             if access.position < record.fields.len() && value.is_ok() {
                 access.skip_rest()?;
@@ -202,7 +202,7 @@ impl<'de> Fields<'_, 'de> {
         visitor: V,
     ) -> Result<V::Value, Error> {
         reader.record(|reader| {
-            let mut access = Fields { input: Input { reader, context }, record, keys: &[], position: 0 };
+            let mut access = Fields { input: Input::new(reader, context), record, keys: &[], position: 0 };
             let value = visitor.visit_seq(&mut access);
             if access.position < record.fields.len() && value.is_ok() {
                 return Err(too_long(access.position));

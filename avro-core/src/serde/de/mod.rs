@@ -22,10 +22,12 @@ use crate::{DecodeError, DecodeErrorKind, Schema};
 /// The offset of an error that a visitor raised, until it reaches code that has the reader.
 const UNPLACED: usize = usize::MAX;
 
+const MAX_WRAPPERS: u8 = 32;
+
 #[inline]
 pub(super) fn read<'de, T: Deserialize<'de>>(schema: &Schema, reader: &mut Reader<'de>) -> Result<T, DecodeError> {
     let start = reader.clone();
-    T::deserialize(Input { reader, context: Context { schema, structs: Structs::ByPosition } }.at(schema.root()))
+    T::deserialize(Input::new(reader, Context { schema, structs: Structs::ByPosition }).at(schema.root()))
         .or_else(|Error(error)| read_again(error, schema, reader, start))
 }
 
@@ -42,7 +44,7 @@ fn read_again<'de, T: Deserialize<'de>>(
         return Err(error);
     }
     *reader = start;
-    T::deserialize(Input { reader, context: Context { schema, structs: Structs::ByName } }.at(schema.root()))
+    T::deserialize(Input::new(reader, Context { schema, structs: Structs::ByName }).at(schema.root()))
         .map_err(|Error(error)| if error.offset() == UNPLACED { error.at(reader.offset()) } else { error })
 }
 
@@ -55,6 +57,8 @@ struct Deserializer<'i, 'a, 'de> {
 struct Input<'a, 'de> {
     reader: &'a mut Reader<'de>,
     context: Context<'a>,
+    /// How many options, newtypes and variants the type has put around the current value.
+    wrappers: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -76,8 +80,19 @@ struct Error(DecodeError);
 
 impl<'a, 'de> Input<'a, 'de> {
     #[inline(always)]
+    fn new(reader: &'a mut Reader<'de>, context: Context<'a>) -> Self {
+        Self { reader, context, wrappers: 0 }
+    }
+
+    #[inline(always)]
     fn at(&mut self, id: NodeId) -> Deserializer<'_, 'a, 'de> {
-        Deserializer { node: &self.context.schema[id], input: self }
+        self.value(&self.context.schema[id])
+    }
+
+    #[inline(always)]
+    fn value(&mut self, node: &'a Node) -> Deserializer<'_, 'a, 'de> {
+        self.wrappers = 0;
+        Deserializer { input: self, node }
     }
 }
 
@@ -88,6 +103,16 @@ impl<'a, 'de> Deserializer<'_, 'a, 'de> {
         if let Kind::Union(union) = &self.node.kind {
             self.node = &self.input.context.schema[union.branches[self.input.reader.index(union.branches.len())?]];
         }
+        Ok(self)
+    }
+
+    /// Counts a wrapper. It may read nothing, so a recursive type could go on unwrapping until the stack overflows.
+    #[inline(always)]
+    fn wrapped(self) -> Result<Self, Error> {
+        if self.input.wrappers == MAX_WRAPPERS {
+            return Err(self.unexpected(&"a value that ends the type's recursion"));
+        }
+        self.input.wrappers += 1;
         Ok(self)
     }
 
@@ -318,7 +343,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, '_, 'de> {
                 _ => {}
             }
         }
-        if matches!(self.node.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self) }
+        if matches!(self.node.kind, Kind::Null) { visitor.visit_none() } else { visitor.visit_some(self.wrapped()?) }
     }
 
     fn deserialize_unit<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Error> {
@@ -347,7 +372,7 @@ impl<'de> serde::Deserializer<'de> for Deserializer<'_, '_, 'de> {
                 return Err(self.unexpected(&clock));
             }
         }
-        visitor.visit_newtype_struct(self)
+        visitor.visit_newtype_struct(self.wrapped()?)
     }
 
     #[inline]

@@ -124,7 +124,7 @@ impl<'de> VariantAccess<'de> for Variant<'_, '_, 'de> {
 
     #[inline]
     fn newtype_variant_seed<S: DeserializeSeed<'de>>(self, seed: S) -> Result<S::Value, Error> {
-        seed.deserialize(self.content()?)
+        seed.deserialize(self.content()?.wrapped()?)
     }
 
     fn tuple_variant<V: Visitor<'de>>(self, len: usize, visitor: V) -> Result<V::Value, Error> {
