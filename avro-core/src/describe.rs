@@ -39,6 +39,8 @@ pub(crate) fn missing_field(name: &str) -> String {
 /// ```
 /// let text = avro_core::unknown("field", "nmae", ["id", "name"].into_iter());
 /// assert_eq!(text, "unknown field `nmae`; did you mean `name`?");
+/// let text = avro_core::unknown("field", "size", ["id", "name"].into_iter());
+/// assert_eq!(text, "unknown field `size`; expected one of: id, name");
 /// ```
 pub fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> + Clone) -> String {
     let hint = match closest(name, known.clone()) {
@@ -50,12 +52,7 @@ pub fn unknown<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str> 
 }
 
 /// The one of `known` that `name` is most likely a misspelling of, if any is close.
-///
-/// ```
-/// assert_eq!(avro_core::closest("mesage", ["greeting", "message"]), Some("message"));
-/// assert_eq!(avro_core::closest("id", ["greeting", "message"]), None);
-/// ```
-pub fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // A distance costs the product of the lengths.
     const LONGEST: usize = 128;
     if name.len() > LONGEST {

@@ -33,6 +33,8 @@
 //! | `serde` (default) | the module `serde` |
 //! | `snappy`, `zstandard`, `bzip2`, `xz` | those codecs for container files; null and deflate are always there |
 //! | `jiff`, `chrono`, `uuid`, `bigdecimal` | conversions between those crates' types and the logical ones |
+//!
+//! Items that these pages hide are for `avro-ipc`, `avro-build`, `avroctl` and generated code, and can change.
 
 pub mod binary;
 
@@ -44,6 +46,7 @@ pub use bytes::Bytes;
 pub use generated::map_view::MapView;
 
 pub mod container;
+#[doc(hidden)]
 pub mod generated;
 pub mod logical;
 pub mod schema;
@@ -64,7 +67,8 @@ mod store;
 mod typed;
 pub mod value;
 
-pub use describe::{closest, unknown};
+#[doc(hidden)]
+pub use describe::unknown;
 pub use resolve::Resolver;
 pub use sort::{SortOrder, UnorderedError};
 pub use store::{SchemaStore, StoreError};

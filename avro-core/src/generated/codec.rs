@@ -8,6 +8,7 @@ use crate::{DecodeError, DecodeErrorKind, Limits};
 /// The stack that one level of [`Limits::max_depth`] stands for. The default's 256 levels leave 512 KiB of 2 MiB.
 const STACK_PER_LEVEL: usize = 6 << 10;
 
+#[doc(hidden)]
 impl<'a> Reader<'a> {
     /// Reads a record's field with `value`, and names it in any error.
     #[inline(always)]
@@ -60,6 +61,7 @@ impl<'a> Reader<'a> {
     }
 }
 
+#[doc(hidden)]
 impl Writer {
     /// Writes a union of two branches: null at `null_index`, and what `write` writes.
     #[inline(always)]

@@ -1,6 +1,7 @@
 use crate::logical::{Underlying, Uuid, push_text};
 use crate::schema::{Kind, Node};
 
+#[doc(hidden)]
 impl Node {
     /// Whether the content of a `string`, `bytes` or `fixed` is a value of this node's logical type, if it has one.
     pub fn admits(&self, content: &[u8]) -> bool {

@@ -5,16 +5,16 @@ use std::collections::HashMap;
 use super::{NodeId, Schema};
 
 impl Schema {
-    /// The records, enums and fixeds that this schema is or uses, in the order of
-    /// [`named_types_of`](Self::named_types_of).
+    /// The records, enums and fixeds that this schema is or uses.
+    ///
+    /// Each comes once, and after the types that it uses. Types that use each other come together, in the order in
+    /// which they are met.
     pub fn named_types(&self) -> Vec<Self> {
         self.named_types_of([self.root])
     }
 
-    /// The records, enums and fixeds that `roots`, in this graph, are or use.
-    ///
-    /// Each comes once, and after the types that it uses. Types that use each other come together, in the order in
-    /// which they are met.
+    /// As [`named_types`](Self::named_types), for several `roots` in this graph.
+    #[doc(hidden)]
     pub fn named_types_of(&self, roots: impl IntoIterator<Item = NodeId>) -> Vec<Self> {
         // Gabow's search for strongly connected components, with its own stack, since a chain can be of any length.
         let mut ordered = Vec::new();

@@ -40,6 +40,7 @@ struct Details {
 
 impl SchemaError {
     /// An error that has no place in a text.
+    #[doc(hidden)]
     pub fn new(kind: SchemaErrorKind, message: &str) -> Self {
         let mut shown = printable(message.chars().take(MAX_MESSAGE));
         shown.extend(message.chars().nth(MAX_MESSAGE).map(|_| '…'));

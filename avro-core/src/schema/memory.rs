@@ -13,6 +13,7 @@ impl Schema {
     }
 }
 
+#[doc(hidden)]
 impl Properties {
     /// An upper estimate of the bytes that the attributes hold.
     pub fn memory_size(&self) -> usize {

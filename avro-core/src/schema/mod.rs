@@ -3,6 +3,7 @@
 //! [`Schema::parse`] reads your own schema and [`Schema::parse_writer`] one that came with data. [`Parser`] holds
 //! their limits, and reads several texts that refer to each other.
 
+#[doc(hidden)]
 pub mod build;
 mod dependencies;
 mod equality;
@@ -27,6 +28,7 @@ pub use logical::LogicalType;
 pub use name::Name;
 pub use node::{Enum, Field, FieldDefault, Fixed, Kind, Node, NodeId, Order, Record, Union};
 pub use parser::Parser;
+#[doc(hidden)]
 pub use print::Printer;
 pub use properties::Properties;
 
@@ -106,7 +108,7 @@ impl Schema {
     }
 
     /// Whether a [`NodeId`] means the same in both schemas.
-    pub fn shares_graph(&self, other: &Self) -> bool {
+    pub(crate) fn shares_graph(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.graph, &other.graph)
     }
 

@@ -41,6 +41,7 @@ impl Name {
     }
 
     /// The shortest text that [`new`](Self::new) reads as this name inside `namespace`.
+    #[doc(hidden)]
     pub fn relative_to(&self, namespace: Option<&str>) -> Cow<'_, str> {
         match self.namespace() {
             own if own == namespace => self.short().into(),
@@ -50,6 +51,7 @@ impl Name {
     }
 
     /// The text that refers to the type of this name inside `namespace`, given which other types exist.
+    #[doc(hidden)]
     pub fn reference(&self, namespace: Option<&str>, exists: impl Fn(&Self) -> bool) -> Cow<'_, str> {
         if is_primitive(self.short()) {
             return format!("{}.{}", self.namespace().unwrap_or_default(), self.short()).into();

@@ -98,6 +98,7 @@ impl Parser {
 }
 
 /// The limits, for parsers of other syntax that feed a [`Builder`].
+#[doc(hidden)]
 impl Parser {
     /// Reads the text numbered `source` as one JSON value.
     ///

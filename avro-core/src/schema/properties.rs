@@ -9,6 +9,7 @@ impl Properties {
     pub(crate) const EMPTY: Self = Self(Vec::new());
 
     /// The members of `object`, but for those that `is_used` says have been understood.
+    #[doc(hidden)]
     pub fn collect(object: &Tree<'_>, is_used: impl Fn(&str) -> bool) -> Self {
         let mut members = Vec::new();
         for (key, value) in object.as_object().unwrap_or_default() {
@@ -36,6 +37,7 @@ impl Properties {
     }
 
     /// Appends the attributes to an unfinished JSON object, with a comma before each.
+    #[doc(hidden)]
     pub fn write_members(&self, out: &mut String) {
         for (key, value) in self.iter() {
             out.push(',');

@@ -21,7 +21,9 @@ mod write;
 pub use error::{Position, SyntaxError};
 pub use scanner::{Number, Scanner, Token};
 pub(crate) use string::Faults;
+#[doc(hidden)]
 pub use tree::{Content, Member, Span, Tree};
 pub use value::Json;
 pub(crate) use value::{keep_last_of_each_key, same_members};
+#[doc(hidden)]
 pub use write::{indent, is_unprintable, write_string};

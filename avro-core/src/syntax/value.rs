@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 use std::fmt;
 
-use super::{Scanner, SyntaxError, Token, Tree, indent, write_string};
+use super::{Scanner, SyntaxError, Tree, indent, write_string};
 
 /// An owned JSON value: a field's default, or a property.
 #[derive(Clone, Debug)]
@@ -35,18 +35,6 @@ impl Json {
         Ok(tree.to_json())
     }
 
-    /// The kind of value.
-    pub fn token(&self) -> Token {
-        match self {
-            Self::Null => Token::Null,
-            Self::Boolean(_) => Token::Boolean,
-            Self::Integer(_) | Self::Float(_) => Token::Number,
-            Self::String(_) => Token::String,
-            Self::Array(_) => Token::Array,
-            Self::Object(_) => Token::Object,
-        }
-    }
-
     /// The text, if this is a string.
     pub fn as_str(&self) -> Option<&str> {
         match self {
@@ -72,7 +60,7 @@ impl Json {
     }
 
     /// Appends the value as compact, standard JSON. `NaN` and the infinities become strings, as in Java.
-    pub fn write(&self, out: &mut String) {
+    pub(crate) fn write(&self, out: &mut String) {
         match self {
             Self::Null => out.push_str("null"),
             Self::Boolean(value) => out.push_str(if *value { "true" } else { "false" }),

@@ -5,7 +5,7 @@ use std::collections::hash_map::Entry;
 
 use super::types::PRIMITIVES;
 use super::{Place, Problem};
-use crate::closest;
+use crate::describe::closest;
 use crate::schema::{Name, NodeId};
 
 /// Until linking, a reference to a name not yet defined is an id from this one up.
