@@ -54,7 +54,7 @@ impl Parser<'_, '_> {
         let may_be_bare = || objects().any(|(_, kind)| takes_key(kind, &key));
         let wrapper = match schema.branch(union, &key) {
             // Plain JSON needs no wrapper for a union's only kind of object, so it has none.
-            Some(_) if self.codec.style == Style::Plain && objects().count() == 1 && may_be_bare() => None,
+            Some(_) if self.codec.style == Style::Plain && only(objects()).is_some() && may_be_bare() => None,
             Some(index) => Some(index),
             None if may_be_bare() => None,
             None => only(kinds(schema, union).filter(|(_, kind)| kind.name().is_some_and(|name| name.short() == key))),
@@ -63,7 +63,7 @@ impl Parser<'_, '_> {
             *self.scanner = inside;
             return Ok(Object::Wrapper(index));
         }
-        if objects().count() != 1 && !may_be_bare() {
+        if only(objects()).is_none() && !may_be_bare() {
             let labels = kinds(schema, union).map(|(_, kind)| kind.label());
             return Err(self.error(inside.offset() - 1, unknown("branch", &key, labels)));
         }
