@@ -52,14 +52,6 @@ impl Resolver {
         Ok(Self(Arc::new(plan)))
     }
 
-    /// A resolver for reading `T`. Its reader schema is `T`'s own if it has one, or else `reader`, or else `writer`.
-    ///
-    /// # Errors
-    /// As [`new`](Self::new).
-    pub fn for_type<'a, T: FromAvro<'a>>(writer: &Schema, reader: Option<&Schema>) -> Result<Self, ResolveError> {
-        Self::new(writer, T::own_schema().or(reader).unwrap_or(writer))
-    }
-
     /// The schema of the data that goes in.
     #[inline]
     pub fn writer_schema(&self) -> &Schema {

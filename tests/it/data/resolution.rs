@@ -182,7 +182,7 @@ fn errors_point_into_the_writers_bytes() {
 fn generated_types_are_read_and_written_only_in_their_own_schema() {
     let old = v1::Item { name: "bolt".into(), qty: 3 };
     let new = v2::Item { name: "bolt".into(), qty: 3, note: String::new() };
-    let upgrade = Resolver::for_type::<v2::Item>(v1::Item::schema(), None).unwrap();
+    let upgrade = Resolver::new(v1::Item::schema(), v2::Item::schema()).unwrap();
     assert_eq!(upgrade.decode::<v2::Item>(&old.encode()).unwrap(), new);
     assert_eq!(upgrade.decode::<v1::Item>(&old.encode()).unwrap_err().kind(), DecodeErrorKind::Mismatch);
 
