@@ -111,9 +111,11 @@ async fn a_status_other_than_200_is_reported_with_whether_the_call_may_have_run(
     status.store(429, SeqCst);
     let Err(CallError::NotSent(cause)) = client.clear().await else { panic!() };
     assert_eq!(cause.to_string(), r"HTTP status 429 Too Many Requests: no \u{1b}[31mway");
-    status.store(502, SeqCst);
-    let Err(CallError::OutcomeUnknown(cause)) = client.clear().await else { panic!() };
-    assert_eq!(cause.http_status().unwrap(), 502);
+    for after_running in [408, 424, 499, 502] {
+        status.store(after_running, SeqCst);
+        let Err(CallError::OutcomeUnknown(cause)) = client.clear().await else { panic!("{after_running}") };
+        assert_eq!(cause.http_status().unwrap(), after_running);
+    }
 }
 
 /// Python's server drops the connection when a client's protocol has no messages.

@@ -192,12 +192,7 @@ impl Dialer {
             let start = body.frame().await.and_then(|frame| frame.ok()?.into_data().ok()).unwrap_or_default();
             let text = String::from_utf8_lossy(&start);
             let cause = Cause::status(status, excerpt(text.lines().next().unwrap_or_default()).to_owned());
-            // A 4xx is a refusal. A proxy's 5xx says nothing of what the server behind it did.
-            return Err(if status.is_client_error() {
-                CallError::NotSent(cause)
-            } else {
-                CallError::OutcomeUnknown(cause)
-            });
+            return Err(if is_refusal(status) { CallError::NotSent(cause) } else { CallError::OutcomeUnknown(cause) });
         }
         let mut reader = BodyReader::new(body, &self.endpoint.settings);
         loop {
@@ -211,6 +206,12 @@ impl Dialer {
             }
         }
     }
+}
+
+/// Whether `status` is given in place of running a request. Not every 4xx is: timeout middleware answers 408 while the
+/// handler runs, and gateways pass a server's failure on as 424 or 499.
+fn is_refusal(status: StatusCode) -> bool {
+    matches!(status.as_u16(), 400 | 401 | 403..=405 | 407 | 411 | 413..=415 | 421 | 426 | 429 | 431)
 }
 
 fn unreachable(cause: Cause) -> Failure {
