@@ -165,3 +165,18 @@ fn pem_files_load_as_people_save_them_and_bad_ones_say_what_is_wrong() {
         ServerTls::new(&chain, &authority.issue("other").1).unwrap_err().to_string().starts_with("the private key")
     );
 }
+
+#[tokio::test]
+async fn settings_that_an_http_stack_would_bypass_are_refused() {
+    let store = Store::default();
+    let stacked = |url| Endpoint::new(url).unwrap().http_stack(store.v2().into_http());
+    ShelfClient::connect(stacked("https://shelf")).await.unwrap();
+    for endpoint in [
+        stacked("https://shelf").tls(Authority::new().client()),
+        stacked("http://shelf").tls(Authority::new().client()),
+        stacked("http://shelf").deflate(),
+        stacked("http://shelf").connector(|| async { Ok(tokio::io::empty()) }),
+    ] {
+        assert!(refusal(endpoint).await.contains("an HTTP stack opens its own connections"));
+    }
+}

@@ -196,15 +196,23 @@ impl Endpoint {
             Some(login) if !self.uses_tls => login.refusal_without_tls(),
             _ if !is_http && !self.headers.is_empty() => Some("headers need an http:// or https:// URL".into()),
             _ if !is_http && self.http_stack.is_some() => Some("an HTTP stack needs an http:// or https:// URL".into()),
-            _ if self.http_stack.is_some() && self.uses_tls && self.uri.scheme_str() != Some("https") => {
-                Some("an HTTP stack sees to TLS itself, and needs an https:// URL for it".into())
-            }
+            _ if self.http_stack.is_some() && self.has_stream_settings() => Some(
+                "an HTTP stack opens its own connections, so TLS settings, deflate or a connector belong in it".into(),
+            ),
             _ if self.uses_tls && self.http_stack.is_none() && !cfg!(feature = "tls") => {
                 Some("TLS needs avro-ipc's feature tls-ring or tls".into())
             }
             _ => None,
         };
         fault.map_or(Ok(()), |fault: String| Err(ConnectError::invalid(fault)))
+    }
+
+    fn has_stream_settings(&self) -> bool {
+        #[cfg(feature = "tls")]
+        if self.tls.is_some() {
+            return true;
+        }
+        self.compression != Compression::None || matches!(self.target, Target::Custom(_))
     }
 }
 
