@@ -4,9 +4,10 @@ use std::path::PathBuf;
 
 use avro_core::Schema;
 use avro_core::schema::Parser;
+use avro_core::syntax::Printable;
 use avro_ipc::{Definition, Loaded, Loader, Protocol};
 
-use crate::failure::{At, Failure, Result, printable};
+use crate::failure::{At, Failure, Result};
 use crate::input::Input;
 
 #[derive(clap::Args)]
@@ -78,7 +79,7 @@ impl Schemas {
             (Definition::Schema(schema), _) | (_, [schema]) => Ok(schema.clone()),
             (_, []) => Err("it holds no schema").at(input),
             (_, [.., last]) => {
-                Err(format!("it holds several types; choose one, as with `--type {}`", printable(label(last))))
+                Err(format!("it holds several types; choose one, as with `--type {}`", Printable(label(last))))
                     .at(input)
             }
         }

@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
-use avro_core::syntax::is_unprintable;
+use avro_core::syntax::Printable;
 use avro_ipc::{CallError, ConnectError, SystemError};
 
 use crate::output::ALARM;
@@ -50,7 +50,7 @@ impl Failure {
 
     /// The message, safe for a terminal. It may quote a peer or a file.
     pub(crate) fn printable(&self) -> String {
-        self.message.split('\n').map(printable).collect::<Vec<_>>().join("\n")
+        self.message.split('\n').map(|line| Printable(line).to_string()).collect::<Vec<_>>().join("\n")
     }
 
     pub(crate) fn report(self) -> ExitCode {
@@ -88,17 +88,4 @@ impl<T, E: Display> At<T> for std::result::Result<T, E> {
     fn at(self, place: impl Display) -> Result<T> {
         self.map_err(|error| Failure::input(format_args!("{place}: {error}")))
     }
-}
-
-/// One line of text, with an escape for each character that a terminal would act on.
-pub(crate) fn printable(text: &str) -> String {
-    let mut shown = String::with_capacity(text.len());
-    for character in text.chars() {
-        if is_unprintable(character) {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
 }

@@ -7,7 +7,9 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use crate::failure::{At, Failure, Result, printable};
+use avro_core::syntax::Printable;
+
+use crate::failure::{At, Failure, Result};
 
 #[derive(Clone)]
 pub(crate) enum Input {
@@ -59,7 +61,7 @@ impl fmt::Display for Input {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Standard => f.write_str("<stdin>"),
-            Self::File(path) => f.write_str(&printable(&path.to_string_lossy())),
+            Self::File(path) => write!(f, "{}", Printable(&path.to_string_lossy())),
         }
     }
 }

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 use std::task::{self, Poll};
 
+use avro_core::syntax::Printable;
 use avro_core::value::Record;
 use avro_core::{EncodeError, Payload, Schema, Value};
 use tower::Service;
@@ -24,7 +25,7 @@ impl From<Record> for DynamicError {
 
 impl fmt::Display for DynamicError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:?}", self.0)
+        write!(f, "{}", Printable(&format!("{:?}", self.0)))
     }
 }
 

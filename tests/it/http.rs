@@ -148,5 +148,5 @@ async fn a_server_that_has_forgotten_the_client_is_told_again_and_runs_the_call_
 
 #[test]
 fn a_peers_text_is_shown_without_control_characters() {
-    assert_eq!(SystemError::new("a\n\x1b[2J\u{9b}é").to_string(), r"a\n\u{1b}[2J\u{9b}é");
+    assert_eq!(SystemError::new("a\n\x1b[2J\u{9b}\u{202e}é").to_string(), r"a\n\u{1b}[2J\u{9b}\u{202e}é");
 }

@@ -3,8 +3,9 @@
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use avro_ipc::Channel;
+use avro_core::{Value, schema::Parser, value::Record};
 use avro_ipc::layer::{MetricsLayer, TraceContextLayer};
+use avro_ipc::{Channel, Client, DynamicService, Protocol};
 use avro_tests::shelf::{Store, eventually, start};
 use avro_tests::v2::ShelfClient;
 use metrics::{Counter, CounterFn, Gauge, Histogram, HistogramFn, Key, KeyName, Metadata, SharedString, Unit};
@@ -66,6 +67,21 @@ async fn logs_name_the_call_and_the_whole_error_but_no_payload_or_credential() {
     assert_eq!(log.matches("error=a secret reason").count(), 2);
     assert!(log.contains("client.address=127.0.0.1") && log.contains(r#"server.address="127.0.0.1""#), "{log}");
     assert!(log.contains(r#"error.type="system""#) && !log.contains("confidential"), "{log}");
+}
+
+#[tokio::test]
+async fn names_in_a_peers_protocol_reach_a_log_escaped() {
+    let _second = keep_other_tests_from_silencing_spans();
+    let (log, read_log) = Captured::pair();
+    let subscriber = tracing_subscriber::fmt().with_span_events(FmtSpan::CLOSE);
+    let _guard = subscriber.with_writer(move || Captured(log.0.clone())).set_default();
+
+    let text = r#"{"protocol": "a\nb", "messages": {"c\nd": {"request": [], "response": "null"}}}"#;
+    let protocol = Protocol::parse_with(&Parser::new().lenient(), text).unwrap();
+    let client = Client::new(&protocol, DynamicService::new(&protocol, |_, _| async { Ok(Value::Null) }));
+    client.call("c\nd", Record::new()).await.unwrap();
+    let log = String::from_utf8(read_log()).unwrap();
+    assert!(log.contains(r"otel.name=a\nb/c\nd") && log.lines().count() == 1, "{log}");
 }
 
 #[tokio::test]

@@ -85,12 +85,14 @@ impl Definition<'_> {
     }
 
     /// An error shows as its name and its message if it has no other field, and else with all its fields.
+    /// Either way it is escaped, as its text comes from a peer and goes to a log.
     fn error_text(&self, fields: &[Field]) -> TokenStream {
         if let [Field { name, ident, ty: Type::String, .. }] = fields
             && name == "message"
         {
-            let format = format!("{}: {{}}", self.item.ident);
-            return quote!(write!(f, #format, self.#ident));
+            let format = format!("{}: {{message}}", self.item.ident);
+            let printable = self.scope.path("::avro_core::syntax::Printable");
+            return quote!(let message = #printable(&self.#ident); write!(f, #format));
         }
         quote!(write!(f, "{self:?}"))
     }

@@ -4,10 +4,11 @@ use std::fmt::{self, Display};
 
 use avro_core::resolve::incompatibilities;
 use avro_core::schema::Parser;
+use avro_core::syntax::Printable;
 use avro_ipc::Definition;
 
 use crate::definitions::{Schemas, label, named_types};
-use crate::failure::{At, Failure, Result, printable};
+use crate::failure::{At, Failure, Result};
 use crate::input::Input;
 use crate::output::{self, ACCENT, ALARM};
 use crate::remote::Remote;
@@ -48,7 +49,7 @@ impl Compat {
             };
             let ([sends, receives], reasons) = compare(sender, receiver)?;
             let heading = format!("{ALARM}{direction}{ALARM:#} ({from} {sends}, {to} {receives})");
-            lines.extend(reasons.iter().map(|reason| format!("{heading}: {}", printable(reason))));
+            lines.extend(reasons.iter().map(|reason| format!("{heading}: {}", Printable(reason))));
         }
         match lines.len() {
             0 => output::print(format_args!("{ACCENT}compatible{ACCENT:#}")),

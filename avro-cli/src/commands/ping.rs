@@ -1,7 +1,8 @@
+use avro_core::syntax::Printable;
 use avro_ipc::Channel;
 use tokio::time::timeout;
 
-use crate::failure::{Failure, Result, Status, printable};
+use crate::failure::{Failure, Result, Status};
 use crate::output;
 use crate::remote::{Remote, URL_HELP};
 
@@ -22,7 +23,7 @@ impl Ping {
         let channel = Channel::connect(&endpoint, &protocol).await?;
         let unanswered = |_| Failure::new(Status::NoReply, format_args!("{endpoint} did not answer the ping in time"));
         let round_trip = timeout(self.remote.timeout, channel.ping()).await.map_err(unanswered)??;
-        let (name, milliseconds) = (printable(protocol.name().full()), round_trip.as_secs_f64() * 1e3);
+        let (name, milliseconds) = (Printable(protocol.name().full()), round_trip.as_secs_f64() * 1e3);
         output::print(format_args!("protocol {name}, hash {}, time {milliseconds:.3} ms", protocol.hash()))
     }
 }

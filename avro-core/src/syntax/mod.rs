@@ -26,4 +26,4 @@ pub use tree::{Content, Member, Span, Tree};
 pub use value::Json;
 pub(crate) use value::{keep_last_of_each_key, same_members};
 #[doc(hidden)]
-pub use write::{indent, is_unprintable, write_string};
+pub use write::{Printable, indent, is_unprintable, write_string};

@@ -1,6 +1,6 @@
 //! Writes JSON text.
 
-use std::fmt::Write;
+use std::fmt::{self, Display, Write};
 
 /// Past this level lines are indented no further, so that the output stays in proportion to the input.
 const MAX_INDENT: usize = 48;
@@ -8,6 +8,16 @@ const MAX_INDENT: usize = 48;
 /// Whether a terminal would act on a character, or reorder the text around it, rather than show it.
 pub fn is_unprintable(character: char) -> bool {
     character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Shows text from a peer or a file on one line, with an escape for each character that [`is_unprintable`].
+#[derive(Clone, Copy, Debug)]
+pub struct Printable<'a>(pub &'a str);
+
+impl Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.chars().try_for_each(|c| if is_unprintable(c) { c.escape_default().fmt(f) } else { f.write_char(c) })
+    }
 }
 
 /// Appends `text` as a JSON string, escaping every character that [`is_unprintable`].

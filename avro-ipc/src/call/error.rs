@@ -1,7 +1,9 @@
 use std::borrow::Cow;
 use std::error::Error;
-use std::fmt::{self, Debug, Display, Write as _};
+use std::fmt::{self, Debug, Display};
 use std::sync::Arc;
+
+use avro_core::syntax::Printable;
 
 use crate::protocol::Message;
 use crate::{BoxError, NoErrors};
@@ -187,15 +189,4 @@ fn chain(error: &(dyn Error + 'static)) -> String {
 /// As much of a peer's text as is worth repeating in an error.
 pub(crate) fn excerpt(text: &str) -> &str {
     &text[..text.floor_char_boundary(300)]
-}
-
-/// Text that may come from a peer, made safe for a log or a terminal.
-pub(crate) struct Printable<'a>(pub(crate) &'a str);
-
-impl Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.0
-            .chars()
-            .try_for_each(|c| if c.is_control() { write!(f, "{}", c.escape_default()) } else { f.write_char(c) })
-    }
 }

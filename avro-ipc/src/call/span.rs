@@ -1,5 +1,7 @@
-//! One span a call, with OpenTelemetry's names for RPC. Every value comes from the local protocol, never from a peer.
+//! One span a call, with OpenTelemetry's names for RPC. The names come from the local protocol, which may itself be one
+//! that a server described.
 
+use avro_core::syntax::Printable;
 use tracing::Span;
 use tracing::field::Empty;
 
@@ -10,11 +12,15 @@ macro_rules! call_span {
         tracing::info_span!(
             target: "avro_ipc",
             $name,
-            otel.name = %format_args!("{}/{}", $request.0.protocol.name(), $request.message().name()),
+            otel.name = %format_args!(
+                "{}/{}",
+                Printable($request.0.protocol.name().full()),
+                Printable($request.message().name())
+            ),
             otel.kind = $kind,
             otel.status_code = Empty,
             rpc.system = "avro",
-            rpc.service = %$request.0.protocol.name(),
+            rpc.service = %Printable($request.0.protocol.name().full()),
             rpc.method = $request.message().name(),
             error.type = Empty,
             $($field)*

@@ -86,6 +86,7 @@ mod avro_generated {
                 use ::avro_core::{Bytes, Decode, DecodeError, Encode, HasSchema, MapView, Schema};
                 use ::avro_core::binary::{Reader, Writer};
                 use ::avro_core::logical::{TimestampMillis, Uuid};
+                use ::avro_core::syntax::Printable;
                 use ::avro_ipc::{
                     BoxError, Call, CallService, Client, ConnectError, Context, Fault, HasProtocol,
                     IntoEndpoint, Protocol, Request, Response, SystemError, stub,
@@ -178,7 +179,8 @@ mod avro_generated {
 
                 impl fmt::Display for Closed {
                     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                        write!(f, "Closed: {}", self.message)
+                        let message = Printable(&self.message);
+                        write!(f, "Closed: {message}")
                     }
                 }
 

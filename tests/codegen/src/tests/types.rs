@@ -46,6 +46,7 @@ fn enums_know_their_symbols() {
 fn errors_are_errors() {
     let closed: Box<dyn std::error::Error> = Closed { message: "until Monday".into() }.into();
     assert_eq!(closed.to_string(), "Closed: until Monday");
+    assert_eq!(Closed { message: "it's\n\x1b[2J".into() }.to_string(), r"Closed: it's\n\u{1b}[2J");
     assert_eq!(
         OutOfStock { item: "tea".into(), available: 2 }.to_string(),
         r#"OutOfStock { item: "tea", available: 2 }"#
