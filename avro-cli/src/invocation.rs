@@ -41,7 +41,7 @@ impl Invocation {
         let parameters = self.style.codec(message.request()).to_binary(&json).at(source)?;
         let mut request = Request::new(&protocol, message.name(), parameters).expect("the message is this protocol's");
         for (key, value) in &self.remote.metadata {
-            request.metadata_mut().insert(key, value.clone());
+            request.metadata_mut().insert(key, value);
         }
         Ok((endpoint, request))
     }

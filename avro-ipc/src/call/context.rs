@@ -1,5 +1,4 @@
 use avro_core::Payload;
-use bytes::Bytes;
 use http::Extensions;
 use parking_lot::Mutex;
 use tokio::time::Instant;
@@ -48,7 +47,7 @@ impl Context {
     }
 
     /// Sets metadata that travels back with the result or the declared error.
-    pub fn set_reply_metadata(&self, key: impl Into<String>, value: impl Into<Bytes>) {
+    pub fn set_reply_metadata(&self, key: impl Into<String>, value: impl AsRef<[u8]>) {
         self.reply_metadata.lock().insert(key, value);
     }
 

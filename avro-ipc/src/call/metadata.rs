@@ -6,7 +6,8 @@ use bytes::Bytes;
 ///
 /// ```
 /// let mut metadata = avro_ipc::Metadata::new();
-/// metadata.insert("tenant", "acme");
+/// let tenant = String::from("acme");
+/// metadata.insert("tenant", &tenant);
 /// assert_eq!(metadata.text("tenant"), Some("acme"));
 /// ```
 #[derive(Clone, Default, PartialEq, Eq)]
@@ -30,10 +31,10 @@ impl Metadata {
     }
 
     /// Sets the value under `key`.
-    pub fn insert(&mut self, key: impl Into<String>, value: impl Into<Bytes>) {
+    pub fn insert(&mut self, key: impl Into<String>, value: impl AsRef<[u8]>) {
         let key = key.into();
         self.remove(&key);
-        self.0.push((key, value.into()));
+        self.0.push((key, Bytes::copy_from_slice(value.as_ref())));
     }
 
     /// Takes away the value under `key`.

@@ -6,7 +6,6 @@ use std::{fmt, mem};
 
 use avro_core::DecodeError;
 use avro_core::binary::Reader;
-use bytes::Bytes;
 use tokio::time::Instant;
 use tracing::Span;
 
@@ -55,7 +54,7 @@ impl<T, E> Call<T, E> {
     }
 
     /// Sends `value` under `key` in the request's metadata.
-    pub fn metadata(self, key: impl Into<String>, value: impl Into<Bytes>) -> Self {
+    pub fn metadata(self, key: impl Into<String>, value: impl AsRef<[u8]>) -> Self {
         self.amend(|request| request.0.metadata.insert(key, value))
     }
 
