@@ -157,3 +157,17 @@ async fn dynamic_and_generated_sides_understand_each_other() {
     assert!(dynamic.call("add", Record::new().with("a", "one")).await.unwrap_err().is_unsent());
     assert!(dynamic.call("subtract", Record::new()).await.unwrap_err().is_unsent());
 }
+
+#[tokio::test]
+async fn a_handler_can_be_called_directly() {
+    let deadline = tokio::time::Instant::now();
+    let (store, cx) =
+        (Store::default(), avro_ipc::Context::for_test().with_metadata("in", "x").with_deadline(deadline));
+    let get = |key: &str| v1::Shelf::get(&store, &cx, key.into());
+
+    get("meta").await.unwrap();
+    assert_eq!((cx.reply_metadata().text("out"), cx.deadline()), (Some("x"), Some(deadline)));
+    assert_eq!(get("nope").await.unwrap_err().declared(), Some(&v1::Missing { key: "nope".into() }));
+    let fault = get("boom").await.unwrap_err();
+    assert_eq!((fault.declared(), fault.to_string().as_str()), (None, "a secret reason"));
+}

@@ -4,7 +4,7 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::protocol::Message;
-use crate::{Metadata, Peer, Request, Response};
+use crate::{Metadata, Peer, Protocol, Request, Response};
 
 /// What a handler knows about its call besides the parameters.
 #[derive(Debug)]
@@ -17,6 +17,38 @@ impl Context {
     #[inline]
     pub(crate) fn new(request: Request) -> Self {
         Self { request, reply_metadata: Mutex::default() }
+    }
+
+    /// A context for calling a handler directly. It has no peer, and its message is a stand-in named `test`.
+    ///
+    /// ```
+    /// let cx = avro_ipc::Context::for_test().with_metadata("tenant", "acme").with_extension(7_u32);
+    /// assert_eq!((cx.metadata().text("tenant"), cx.extensions().get()), (Some("acme"), Some(&7_u32)));
+    /// ```
+    pub fn for_test() -> Self {
+        let protocol = Protocol::parse_idl("protocol Test { void test(); }").expect("the text is a valid protocol");
+        Self::new(Request::at(&protocol, 0, Payload::default()))
+    }
+
+    /// Adds metadata, as a caller would.
+    #[must_use]
+    pub fn with_metadata(mut self, key: impl Into<String>, value: impl AsRef<[u8]>) -> Self {
+        self.request.metadata_mut().insert(key, value);
+        self
+    }
+
+    /// Adds an extension, as a layer would.
+    #[must_use]
+    pub fn with_extension(mut self, value: impl Clone + Send + Sync + 'static) -> Self {
+        self.request.extensions_mut().insert(value);
+        self
+    }
+
+    /// Sets a deadline for the handler to read. Nothing cancels a handler that is called directly.
+    #[must_use]
+    pub fn with_deadline(mut self, deadline: Instant) -> Self {
+        self.request.0.deadline = Some(deadline);
+        self
     }
 
     /// The message that is called.
@@ -49,6 +81,11 @@ impl Context {
     /// Sets metadata that travels back with the result or the declared error.
     pub fn set_reply_metadata(&self, key: impl Into<String>, value: impl AsRef<[u8]>) {
         self.reply_metadata.lock().insert(key, value);
+    }
+
+    /// The metadata that has been set for the reply.
+    pub fn reply_metadata(&self) -> Metadata {
+        self.reply_metadata.lock().clone()
     }
 
     #[inline]

@@ -1,4 +1,5 @@
 use std::borrow::Cow;
+use std::fmt;
 
 use crate::stub::DeclaredErrors;
 use crate::{BoxError, SystemError};
@@ -6,7 +7,7 @@ use crate::{BoxError, SystemError};
 /// How a handler fails. `?` and `.into()` make one from any error.
 ///
 /// An error that the message declares reaches the caller as itself. Any other is logged in full, and the caller gets
-/// a fixed text.
+/// a fixed text. A helper that several handlers share can return a [`SystemError`] or a [`BoxError`], but not a `Fault`.
 // It does not implement `Error`, which is what allows the one blanket `From`.
 #[derive(Debug)]
 pub struct Fault<E = NoErrors>(Result<E, BoxError>);
@@ -15,6 +16,11 @@ impl<E> Fault<E> {
     /// A system error whose text the caller should read.
     pub fn system(text: impl Into<Cow<'static, str>>) -> Self {
         Self(Err(SystemError::new(text).into()))
+    }
+
+    /// The error, if it is one that the message declares.
+    pub fn declared(&self) -> Option<&E> {
+        self.0.as_ref().ok()
     }
 
     /// The declared error, or else what the caller may know.
@@ -26,6 +32,16 @@ impl<E> Fault<E> {
 impl<E: DeclaredErrors, Any: Into<BoxError>> From<Any> for Fault<E> {
     fn from(error: Any) -> Self {
         Self(E::from_boxed(error.into()))
+    }
+}
+
+/// The error in full, which is more than the caller may get to read.
+impl<E: fmt::Display> fmt::Display for Fault<E> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.0 {
+            Ok(declared) => declared.fmt(f),
+            Err(other) => other.fmt(f),
+        }
     }
 }
 
