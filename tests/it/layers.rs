@@ -4,9 +4,9 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::time::Duration;
 
-use avro_ipc::{Balancer, BoxError, CallError, Channel, Request, RetryUnsent, SystemError};
+use avro_ipc::{Balancer, BoxError, CallError, Cause, Channel, Request, RetryUnsent, SystemError};
 use avro_tests::shelf::{Store, eventually, start};
-use avro_tests::v2::ShelfClient;
+use avro_tests::v2::{ShelfClient, ShelfServer};
 use tokio::sync::oneshot;
 use tokio::task::JoinSet;
 use tower::ServiceBuilder;
@@ -62,6 +62,18 @@ async fn a_layer_refuses_a_call_in_its_own_words_or_in_none() {
     client.clear().metadata("token", "good").await.unwrap();
     assert!(client.clear().await.unwrap_err().to_string().ends_with(": a token is required"));
     assert!(client.clear().metadata("token", "odd").await.unwrap_err().to_string().ends_with(": internal error"));
+}
+
+#[tokio::test]
+async fn a_call_that_a_clients_layer_holds_back_is_not_sent() {
+    let store = Store::default();
+    let refuse = |_: Request| Err::<Request, CallError>(CallError::NotSent(Cause::new("there is no token yet")));
+    let refusing = ShelfClient::new(ServiceBuilder::new().filter(refuse).service(ShelfServer::new(store.clone())));
+    assert_eq!(refusing.clear().await.unwrap_err().to_string(), "the call was not sent: there is no token yet");
+
+    let full = ServiceBuilder::new().load_shed().concurrency_limit(0).service(ShelfServer::new(store.clone()));
+    assert!(ShelfClient::new(full).clear().await.unwrap_err().is_unsent());
+    assert_eq!(store.calls(), 0);
 }
 
 #[tokio::test]

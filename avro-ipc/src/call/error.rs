@@ -56,6 +56,7 @@ impl CallError {
     pub(crate) fn from_stack(error: BoxError, foreign: fn(Cause) -> Self) -> Self {
         match error.downcast::<Self>() {
             Ok(error) => *error,
+            Err(error) if error.is::<tower::load_shed::error::Overloaded>() => Self::NotSent(Cause::new(error)),
             Err(error) => {
                 error.downcast().map_or_else(|error| foreign(Cause::new(error)), |error| Self::System(*error))
             }
@@ -134,7 +135,8 @@ struct TimedOut(String);
 struct HttpStatus(http::StatusCode, String);
 
 impl Cause {
-    pub(crate) fn new(error: impl Into<BoxError>) -> Self {
+    /// A cause from any error or text, for a client's layer that fails a call as [`CallError::NotSent`].
+    pub fn new(error: impl Into<BoxError>) -> Self {
         match error.into().downcast::<Self>() {
             Ok(cause) => *cause,
             Err(error) => Self(error.into()),

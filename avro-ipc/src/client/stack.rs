@@ -5,9 +5,9 @@ use futures_util::future::{Either, select};
 use tokio::time::sleep_until;
 use tower::Service;
 
-use super::{deadline_of, unanswered_in_time, unsent_in_time};
+use super::{deadline_of, unanswered_in_time};
 use crate::call::BoxFuture;
-use crate::{BoxError, CallError, Request, Response};
+use crate::{BoxError, CallError, Cause, Request, Response};
 
 /// A tower service that runs calls: a [`Channel`](crate::Channel), a generated server, or layers around either.
 ///
@@ -39,7 +39,10 @@ impl<S: CallService> Stack for S {
             let ready = pin!(poll_fn(|cx| service.poll_ready(cx).map_err(Into::into)));
             match select(ready, &mut expiry).await {
                 Either::Left((ready, _)) => ready.map_err(|error| CallError::from_stack(error, CallError::NotSent))?,
-                Either::Right(_) => return Err(unsent_in_time()),
+                Either::Right(_) => {
+                    let cause = Cause::timeout("its deadline passed while it waited for its turn or for a connection");
+                    return Err(CallError::NotSent(cause));
+                }
             }
             let mut reply = pin!(service.call(request));
             match select(pin!(poll_fn(|cx| reply.as_mut().poll(cx).map_err(Into::into))), expiry).await {

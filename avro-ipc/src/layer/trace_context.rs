@@ -20,7 +20,7 @@ impl TraceContextLayer {
         Self(Side::Client)
     }
 
-    /// Makes each call's span a child of the caller's. Add it last: a span cannot change its parent once it has begun.
+    /// Makes each call's span a child of the caller's. It must be the outermost layer: a span that has begun keeps its parent.
     pub fn server() -> Self {
         Self(Side::Server)
     }
