@@ -251,6 +251,7 @@ impl fmt::Debug for Endpoint {
 }
 
 /// A URL or an [`Endpoint`].
+#[diagnostic::on_unimplemented(note = "a URL's scheme picks the dialect, as in `format!(\"tcp://{{address}}\")`")]
 pub trait IntoEndpoint {
     /// Converts.
     ///

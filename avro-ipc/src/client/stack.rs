@@ -12,11 +12,18 @@ use crate::{BoxError, CallError, Cause, Request, Response};
 /// A tower service that runs calls: a [`Channel`](crate::Channel), a generated server, or layers around either.
 ///
 /// It is implemented for every such service. A service that is not `Clone` becomes one in `tower::buffer::Buffer`.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` cannot run Avro calls",
+    label = "expected a tower service from `avro_ipc::Request` to `avro_ipc::Response` that is `Clone + Send + Sync`",
+    note = "a handler becomes one in its generated server, as in `FooServer::new(handler)`",
+    note = "a layer that is not `Clone`, such as `rate_limit`, needs `buffer` above it"
+)]
 pub trait CallService:
     Service<Request, Response = Response, Error: Into<BoxError>, Future: Send + 'static> + Clone + Send + Sync + 'static
 {
 }
 
+#[diagnostic::do_not_recommend]
 impl<S> CallService for S where
     S: Service<Request, Response = Response, Error: Into<BoxError>, Future: Send + 'static>
         + Clone

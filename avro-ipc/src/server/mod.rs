@@ -34,6 +34,11 @@ use crate::settings::{Settings, setters};
 use crate::{BoxError, CallService, Dialect, HttpService, Listener, Listening, Peer, Protocol, Request, Response};
 
 /// A service that knows which protocol it serves, as generated servers do.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` does not say which protocol it serves",
+    note = "put a handler in its generated server, as in `Server::new(FooServer::new(handler))`",
+    note = "add layers with `Server::layer`, or pass a finished stack to `Server::with_protocol`"
+)]
 pub trait HasProtocol {
     /// The protocol.
     fn protocol(&self) -> &Protocol;
