@@ -118,3 +118,40 @@ async fn a_password_is_never_sent_in_the_clear_or_ignored() {
     }
     assert!(!Endpoint::new("avro://tester:secret@localhost:1").unwrap_err().to_string().contains("secret"));
 }
+
+/// A mechanism in which the server proves itself, with the data that travels with its acceptance.
+struct Countersign(&'static [u8]);
+
+impl ClientMechanism for Countersign {
+    fn name(&self) -> &str {
+        "COUNTERSIGN"
+    }
+
+    fn requires_tls(&self) -> bool {
+        false
+    }
+
+    async fn log_in(&self, server: &mut Exchange<'_>) -> Result<(), BoxError> {
+        if server.send(&[]).await? == self.0 { Ok(()) } else { Err("the server is an impostor".into()) }
+    }
+}
+
+impl ServerMechanism for Countersign {
+    fn name(&self) -> &str {
+        "COUNTERSIGN"
+    }
+
+    async fn check(&self, _: Vec<u8>, client: &mut Exchange<'_>) -> Result<String, BoxError> {
+        client.complete_with(self.0);
+        Ok("tester".into())
+    }
+}
+
+#[tokio::test]
+async fn a_client_can_refuse_a_server_that_has_accepted_it() {
+    let address = start(Store::default().v2().login(Countersign(b"right"))).await;
+    let endpoint = Endpoint::new(&format!("avro://{address}")).unwrap();
+    ShelfClient::connect(endpoint.clone().login(Countersign(b"right"))).await.unwrap();
+    let error = ShelfClient::connect(endpoint.login(Countersign(b"other"))).await.unwrap_err();
+    assert!(error.to_string().contains("impostor"), "{error}");
+}
