@@ -10,7 +10,7 @@ use tokio::sync::{AcquireError, Notify, OwnedSemaphorePermit, Semaphore};
 
 use crate::call::BoxFuture;
 
-/// Whoever holds no more than this may use the budget's last quarter.
+/// Whoever holds and expects no more than this may use the budget's last quarter.
 pub(super) const LIGHT: usize = 64 << 10;
 
 pub(super) struct Budget {
@@ -46,6 +46,7 @@ impl Budget {
 pub(super) struct Account {
     budget: Arc<Budget>,
     held: usize,
+    expected: usize,
     room_made: Option<Pin<Box<OwnedNotified>>>,
     overdraft: Overdraft,
 }
@@ -62,7 +63,7 @@ enum Overdraft {
 
 impl Account {
     pub(super) fn new(budget: Arc<Budget>) -> Self {
-        Self { budget, held: 0, room_made: None, overdraft: Overdraft::None }
+        Self { budget, held: 0, expected: 0, room_made: None, overdraft: Overdraft::None }
     }
 
     /// Records what is held now. It never refuses: these bytes are already in memory.
@@ -75,11 +76,17 @@ impl Account {
         }
     }
 
+    /// Records how much more a partial message claims. It takes nothing, but keeps the claimant out of the last quarter.
+    #[inline]
+    pub(super) fn expect(&mut self, bytes: usize) {
+        self.expected = bytes;
+    }
+
     /// Waits until more may be read. `is_stuck` says that the holder has a partial message and nothing else to free.
     #[inline]
     pub(super) fn poll_room(&mut self, cx: &mut Context<'_>, is_stuck: bool) -> Poll<()> {
         loop {
-            if self.budget.used.load(SeqCst) < self.budget.ceiling(self.held) {
+            if self.budget.used.load(SeqCst) < self.budget.ceiling(self.held + self.expected) {
                 (self.room_made, self.overdraft) = (None, Overdraft::None);
                 return Poll::Ready(());
             }

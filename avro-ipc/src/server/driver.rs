@@ -298,6 +298,7 @@ impl Driver {
     #[inline]
     fn update_account(&mut self) {
         self.account.hold(self.framed.memory_size() + self.scheduler.memory_size());
+        self.account.expect(self.framed.deframer.missing());
         if !self.has_work() {
             self.account.settle();
         }

@@ -182,6 +182,7 @@ where
             return Ok(message);
         }
         account.hold(reader.memory_size());
+        account.expect(reader.missing());
     }
 }
 

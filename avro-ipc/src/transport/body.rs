@@ -90,6 +90,10 @@ impl<B: http_body::Body<Data = Bytes, Error: Into<BoxError>> + Unpin> BodyReader
         self.deframer.memory_size() + self.message.as_ref().map_or(0, Bytes::len)
     }
 
+    pub(crate) fn missing(&self) -> usize {
+        self.deframer.missing()
+    }
+
     /// Reads one piece, and returns the message if that was the last.
     pub(crate) async fn advance(&mut self) -> Result<Option<Bytes>, BodyError> {
         let piece = poll_fn(|cx| {

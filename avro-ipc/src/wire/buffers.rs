@@ -45,6 +45,10 @@ pub(crate) fn make_room(message: &mut Vec<u8>, arrived: usize, claimed: usize) {
     if message.capacity() - len >= arrived {
         return;
     }
+    // A server can weigh the claim against its budget only once it has been read.
+    if len == 0 {
+        return message.reserve_exact(arrived);
+    }
     let doubled = whole.max(2 * len);
     // Pooled memory exists already and may be taken sooner, but not by a mere claim: it counts against a budget.
     let leap = if doubled <= 10 * (len + arrived) { doubled } else { 4 * (len + arrived) };

@@ -76,6 +76,12 @@ impl Deframer {
         self.id
     }
 
+    /// How many bytes the buffer being read still lacks.
+    #[inline]
+    pub(crate) fn missing(&self) -> usize {
+        if let Part::Data { missing } = self.next { missing } else { 0 }
+    }
+
     /// Frees a partial message that will never be whole.
     pub(crate) fn discard(&mut self) {
         self.message = Vec::new();

@@ -168,9 +168,10 @@ fn large_messages_leave_room_for_small_ones() {
     on(EACH_KIND, async |network| {
         network.serve(Store::default().v2().max_buffered_bytes(64 * MIB));
         let client = network.client().await;
-        for _ in 0..100 {
+        // Had each of the later ones been given room to grow, they would fill the last quarter.
+        for size in [vec![MIB - 1; 100], vec![100 * KIB; 100]].concat() {
             let mut raw = Raw::greeted(&network).await;
-            let unfinished = [header(network.transport, 1, MIB), vec![0; MIB - 1]].concat();
+            let unfinished = [header(network.transport, 1, MIB), vec![0; size]].concat();
             tokio::spawn(async move {
                 _ = raw.write(&unfinished).await;
                 raw.reply().await
