@@ -17,7 +17,7 @@ use rustls::{ClientConfig, RootCertStore, ServerConfig};
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 use crate::transport::BoxStream;
-use crate::{Dialect, Peer};
+use crate::{Cause, Dialect, Peer};
 
 /// Why certificates, a key or a name could not be used.
 #[derive(Clone, Debug, thiserror::Error)]
@@ -172,6 +172,12 @@ pub(crate) fn may_mean_no_tls(error: &io::Error) -> bool {
         Some(error) => matches!(error, rustls::Error::InvalidMessage(_)),
         None => !inner.is::<TlsError>(),
     })
+}
+
+/// Whether the server refused the session. TLS 1.3 reports a client's certificate as refused only at the first read.
+pub(crate) fn is_alert(cause: &Cause) -> bool {
+    let mut inner = cause.errors().filter_map(|error| error.downcast_ref::<io::Error>()?.get_ref());
+    inner.any(|error| matches!(error.downcast_ref(), Some(rustls::Error::AlertReceived(_))))
 }
 
 fn provider() -> Result<Arc<CryptoProvider>, TlsError> {

@@ -86,10 +86,14 @@ async fn only_a_client_with_a_trusted_certificate_reaches_a_handler() {
     let tls = ServerTls::mutual(&chain, &key, authority.0.pem().as_bytes()).unwrap();
     let address = start(store.v2().dialects(Dialect::ALL).tls(tls)).await;
     let showing = |(chain, key): (Vec<u8>, Vec<u8>)| authority.client().identity(&chain, &key).unwrap();
+    let mut errors = Vec::new();
     for scheme in SCHEMES {
-        refusal(endpoint(scheme, address).tls(authority.client())).await;
-        refusal(endpoint(scheme, address).tls(showing(Authority::new().issue("till.example")))).await;
+        errors.push(refusal(endpoint(scheme, address).tls(authority.client())).await);
+        errors.push(refusal(endpoint(scheme, address).tls(showing(Authority::new().issue("till.example")))).await);
     }
+    // A reset can overtake an alert.
+    errors.retain(|error| error.contains("fatal alert"));
+    assert!(!errors.is_empty() && !errors.concat().contains("another dialect"), "{errors:#?}");
     assert_eq!(store.calls(), 0);
 
     for scheme in SCHEMES {

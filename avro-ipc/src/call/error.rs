@@ -165,6 +165,11 @@ impl Cause {
     pub fn downcast_ref<T: Error + 'static>(&self) -> Option<&T> {
         self.0.downcast_ref()
     }
+
+    #[cfg(feature = "tls")]
+    pub(crate) fn errors(&self) -> impl Iterator<Item = &(dyn Error + 'static)> {
+        with_sources(&*self.0)
+    }
 }
 
 impl Display for Cause {
@@ -183,9 +188,11 @@ impl Error for Cause {}
 
 /// An error and its sources on one line.
 fn chain(error: &(dyn Error + 'static)) -> String {
-    let texts: Vec<String> =
-        std::iter::successors(Some(error), |&error| error.source()).map(ToString::to_string).collect();
-    texts.join(": ")
+    with_sources(error).map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}
+
+fn with_sources<'a>(error: &'a (dyn Error + 'static)) -> impl Iterator<Item = &'a (dyn Error + 'static)> {
+    std::iter::successors(Some(error), |&error| error.source())
 }
 
 /// As much of a peer's text as is worth repeating in an error.

@@ -160,6 +160,10 @@ async fn exchange(framed: &mut Framed, hint: &mut Hint) -> Result<bytes::Bytes, 
 
 /// Whether the server gave its reasons in this dialect, so that the scheme needs no advice.
 fn is_explained(cause: &Cause) -> bool {
+    #[cfg(feature = "tls")]
+    if crate::tls::is_alert(cause) {
+        return true;
+    }
     cause.http_status().is_some()
         || cause.downcast_ref::<Refusal>().is_some()
         || cause.downcast_ref::<SystemError>().is_some()
