@@ -91,7 +91,8 @@ class Inputs:
         log = self.servers.enter_context((self.folder / "mock.log").open("w"))
         server = self.servers.enter_context(subprocess.Popen(self.mock, stdout=log))
         self.servers.callback(server.kill)
-        while not (text := Path(log.name).read_text()).endswith("\n") and server.poll() is None:
+        while not (text := Path(log.name).read_text()).endswith("\n"):
+            assert server.poll() is None, f"the mock ended with status {server.returncode}"
             time.sleep(0.05)
         return f"tcp://{text.split()[-1]}"
 
