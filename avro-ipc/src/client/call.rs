@@ -9,6 +9,7 @@ use avro_core::binary::Reader;
 use tokio::time::Instant;
 use tracing::Span;
 
+use super::Route;
 use super::channel::PendingCall;
 use crate::call::span::record_failure;
 use crate::protocol::Message;
@@ -89,7 +90,7 @@ impl<T, E> Call<T, E> {
     fn poll_reply(&mut self, cx: &mut Context<'_>, metadata: &mut Metadata) -> Poll<Result<T, CallError<E>>> {
         loop {
             if let State::Sent { call, message } = &mut self.state {
-                let (response, message) = (ready!(call.poll(cx)), *message);
+                let (response, message) = (ready!(call.poll(cx, &self.client)), *message);
                 self.state = State::Done;
                 let mut response = response.map_err(CallError::widen)?;
                 *metadata = mem::take(&mut response.metadata);
@@ -141,9 +142,15 @@ pub(super) struct Started {
 }
 
 impl Started {
-    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Result<Response, CallError>> {
+    pub(super) fn poll(&mut self, cx: &mut Context<'_>, client: &Client) -> Poll<Result<Response, CallError>> {
         let _entered = self.span.enter();
-        let outcome = ready!(self.pending.poll(cx));
+        let outcome = loop {
+            match (ready!(self.pending.poll(cx)), &client.inner.route) {
+                (Ok(outcome), _) => break outcome,
+                (Err(unwritten), Route::Channel(channel)) => self.pending = channel.send_later(*unwritten),
+                (Err(_), Route::Stack(_)) => unreachable!("a stack's calls are boxed"),
+            }
+        };
         match &outcome {
             Ok(Response { body: Ok(_), .. }) => {}
             Ok(_) => record_failure(&self.span, "declared"),

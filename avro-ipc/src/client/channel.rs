@@ -14,7 +14,7 @@ use tokio_util::sync::PollSemaphore;
 use tower::Service;
 
 use super::backoff::Backoff;
-use super::connection::{Ticket, closed_before_sending};
+use super::connection::Ticket;
 use super::dial::{Dialer, Link};
 use super::endpoint::Target;
 use super::outgoing::Outgoing;
@@ -117,6 +117,11 @@ impl Channel {
                 Err(unsent) => call = unsent,
             }
         }
+        self.send_later(call)
+    }
+
+    /// Makes a call over the next connection.
+    pub(super) fn send_later(&self, call: Outgoing) -> PendingCall {
         PendingCall::Boxed(Box::pin(self.shared.clone().send_patiently(call)))
     }
 
@@ -180,7 +185,8 @@ impl Shared {
     async fn send(&self, link: Link, call: Outgoing) -> Result<Result<Response, CallError>, (Outgoing, CallError)> {
         match link {
             Link::Stream(connection) => {
-                Ok(connection.send(call).map_err(|call| (call, closed_before_sending()))?.await)
+                let unsent = |call| (call, closed_before_sending());
+                connection.send(call).map_err(unsent)?.await.map_err(|call| unsent(*call))
             }
             Link::Http => match Box::pin(self.dialer.post(&call)).await {
                 Err(failure) if failure.is_unreachable => {
@@ -251,6 +257,10 @@ impl Shared {
     }
 }
 
+fn closed_before_sending() -> CallError {
+    CallError::NotSent(Cause::new("the connection closed first"))
+}
+
 async fn attempt(shared: Weak<Shared>, dialer: Arc<Dialer>, not_before: Option<Instant>) {
     if let Some(not_before) = not_before {
         sleep_until(not_before).await;
@@ -280,11 +290,12 @@ pub(super) enum PendingCall {
 }
 
 impl PendingCall {
+    /// As a [`Ticket`], it may give the call back.
     #[inline]
-    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Result<Response, CallError>> {
+    pub(super) fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Result<Result<Response, CallError>, Box<Outgoing>>> {
         match self {
             Self::Queued(ticket) => Pin::new(ticket).poll(cx),
-            Self::Boxed(call) => call.as_mut().poll(cx),
+            Self::Boxed(call) => call.as_mut().poll(cx).map(Ok),
         }
     }
 }

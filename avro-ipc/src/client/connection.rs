@@ -19,8 +19,30 @@ use crate::settings::Settings;
 use crate::transport::framed::Framed;
 use crate::{CallError, Cause, Dialect, Response};
 
-/// Takes a call's reply as it came, or nothing once a one-way message has been written.
-pub(super) type ReplySender = oneshot::Sender<Result<Bytes, CallError>>;
+/// The driver's end of a [`Ticket`]. Its caller may have left, which needs no notice.
+pub(super) struct ReplySender(oneshot::Sender<Answer>);
+
+enum Answer {
+    Outcome(Result<Bytes, CallError>),
+    Unwritten(Box<Outgoing>),
+}
+
+impl ReplySender {
+    /// Takes a call's reply as it came, or nothing once a one-way message has been written.
+    #[inline]
+    pub(super) fn send(self, outcome: Result<Bytes, CallError>) {
+        _ = self.0.send(Answer::Outcome(outcome));
+    }
+
+    /// Returns a call of which nothing was written, so that it can take another connection.
+    pub(super) fn give_back(self, call: Outgoing) {
+        _ = self.0.send(Answer::Unwritten(Box::new(call)));
+    }
+
+    pub(super) fn is_closed(&self) -> bool {
+        self.0.is_closed()
+    }
+}
 
 /// One stream that has shaken hands.
 pub(super) struct Connection {
@@ -72,15 +94,15 @@ impl Connection {
     #[inline]
     pub(super) fn send(self: Arc<Self>, mut call: Outgoing) -> Result<Ticket, Outgoing> {
         let (sender, reply) = oneshot::channel();
-        let expectation = call.expectation;
+        let (sender, expectation) = (ReplySender(sender), call.expectation);
         if self.is_retired() {
             return Err(call);
         }
         let fitted = call.fit(self.dialect, &self.server.pairing, &self.settings);
         let is_one_way = call.is_one_way;
         self.tell(|mailbox| match fitted {
-            Err(error) => drop(sender.send(Err(error))),
-            Ok(()) if self.is_retired() => drop(sender.send(Err(closed_before_sending()))),
+            Err(error) => sender.send(Err(error)),
+            Ok(()) if self.is_retired() => sender.give_back(call),
             Ok(()) => {
                 let earliest = mailbox.news.earliest_deadline.get_or_insert(expectation.deadline);
                 *earliest = expectation.deadline.min(*earliest);
@@ -114,32 +136,31 @@ impl Connection {
     }
 }
 
-pub(super) fn closed_before_sending() -> CallError {
-    CallError::NotSent(Cause::new("the connection closed first"))
-}
-
-/// A caller's claim to a reply.
+/// A caller's claim to a reply. It gives the call back if the connection retires with the call still queued.
 pub(super) struct Ticket {
     connection: Arc<Connection>,
-    reply: oneshot::Receiver<Result<Bytes, CallError>>,
+    reply: oneshot::Receiver<Answer>,
     expectation: Expectation,
     is_one_way: bool,
 }
 
 impl Future for Ticket {
-    type Output = Result<Response, CallError>;
+    type Output = Result<Result<Response, CallError>, Box<Outgoing>>;
 
     /// Replies are resolved here, so that the work spreads over the callers' tasks.
     #[inline]
     fn poll(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<Self::Output> {
-        let stopped = |_| Err(CallError::OutcomeUnknown(Cause::new("the connection's runtime has stopped")));
-        let reply = ready!(Pin::new(&mut self.reply).poll(cx)).unwrap_or_else(stopped)?;
+        let outcome = match ready!(Pin::new(&mut self.reply).poll(cx)) {
+            Ok(Answer::Outcome(outcome)) => outcome,
+            Ok(Answer::Unwritten(call)) => return Poll::Ready(Err(call)),
+            Err(_) => Err(CallError::OutcomeUnknown(Cause::new("the connection's runtime has stopped"))),
+        };
         let Connection { server, settings, .. } = &*self.connection;
-        Poll::Ready(if self.is_one_way {
-            Ok(Response::null())
-        } else {
-            self.expectation.read(reply, &server.pairing, settings)
-        })
+        Poll::Ready(Ok(match outcome {
+            Ok(_) if self.is_one_way => Ok(Response::null()),
+            Ok(reply) => self.expectation.read(reply, &server.pairing, settings),
+            Err(error) => Err(error),
+        }))
     }
 }
 

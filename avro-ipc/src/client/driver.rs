@@ -11,7 +11,7 @@ use avro_core::binary::Writer;
 use bytes::Bytes;
 use tokio::time::{Instant, Sleep, sleep_until};
 
-use super::connection::{Connection, ReplySender, closed_before_sending};
+use super::connection::{Connection, ReplySender};
 use super::in_flight::{InFlight, ONE_WAY_ID, Waiting};
 use super::outgoing::{Head, Outgoing};
 use super::{unanswered_in_time, unsent_in_time};
@@ -156,9 +156,7 @@ impl Driver {
                 let progress = |_| self.probe = if has_ids { self.probe } else { Probe::Unneeded };
                 match self.framed.poll_flush(cx, progress) {
                     Poll::Pending => return self.await_replies(now),
-                    Poll::Ready(Ok(())) => {
-                        self.one_ways.drain(..).for_each(|(reply, _)| _ = reply.send(Ok(Bytes::new())))
-                    }
+                    Poll::Ready(Ok(())) => self.one_ways.drain(..).for_each(|(reply, _)| reply.send(Ok(Bytes::new()))),
                     // Replies may still be on their way, with the server's reason among them.
                     Poll::Ready(Err(error)) => {
                         self.retire();
@@ -201,7 +199,7 @@ impl Driver {
             call.push(self.framed.destination(id), head, settings)
         };
         match (framed, reply) {
-            (Err(error), reply) => return reply.into_iter().for_each(|reply| _ = reply.send(Err(error.clone()))),
+            (Err(error), reply) => return reply.into_iter().for_each(|reply| reply.send(Err(error.clone()))),
             (Ok(()), Some(reply)) if call.is_one_way => self.one_ways.push((reply, deadline)),
             (Ok(()), reply) => self.in_flight.insert(id, Waiting { reply, deadline, sequence: self.messages_sent }),
         }
@@ -213,13 +211,13 @@ impl Driver {
         let is_over = |reply: &ReplySender, deadline| deadline <= now || reply.is_closed();
         for (call, reply) in std::mem::take(&mut self.backlog) {
             if is_over(&reply, call.expectation.deadline) {
-                _ = reply.send(Err(unsent_in_time()));
+                reply.send(Err(unsent_in_time()));
             } else {
                 self.backlog.push_back((call, reply));
             }
         }
         for (reply, _) in self.one_ways.extract_if(.., |(reply, deadline)| is_over(reply, *deadline)) {
-            _ = reply.send(Err(unanswered_in_time()));
+            reply.send(Err(unanswered_in_time()));
         }
         let queued = self.backlog.iter().map(|(call, _)| call.expectation.deadline);
         let unwritten = self.one_ways.iter().map(|(_, deadline)| *deadline);
@@ -266,17 +264,17 @@ impl Driver {
         }
     }
 
-    /// Takes no more calls, and fails those that were not sent.
+    /// Takes no more calls, and gives back those that were not sent.
     fn retire(&mut self) {
         if !std::mem::replace(&mut self.is_retired, true) {
             self.connection.retire();
             self.connection.collect(&mut self.backlog, None);
-            self.backlog.drain(..).for_each(|(_, reply)| _ = reply.send(Err(closed_before_sending())));
+            self.backlog.drain(..).for_each(|(call, reply)| reply.give_back(call));
         }
     }
 
     fn fail_one_ways(&mut self, cause: &Cause) {
-        self.one_ways.drain(..).for_each(|(reply, _)| _ = reply.send(Err(CallError::OutcomeUnknown(cause.clone()))));
+        self.one_ways.drain(..).for_each(|(reply, _)| reply.send(Err(CallError::OutcomeUnknown(cause.clone()))));
     }
 }
 

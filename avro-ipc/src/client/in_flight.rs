@@ -78,7 +78,7 @@ impl InFlight {
         let Some(call) = self.calls.remove(&id) else { return false };
         self.last_answered = id;
         match call.reply {
-            Some(reply) => drop(reply.send(outcome)),
+            Some(reply) => reply.send(outcome),
             None => self.abandoned -= 1,
         }
         true
@@ -92,7 +92,7 @@ impl InFlight {
             if let Some(reply) = call.reply.take_if(|reply| is_overdue || reply.is_closed()) {
                 self.abandoned += 1;
                 if is_overdue {
-                    _ = reply.send(Err(unanswered_in_time()));
+                    reply.send(Err(unanswered_in_time()));
                 }
             }
             self.has_overdue |= is_overdue && !self.has_ids;
@@ -107,7 +107,7 @@ impl InFlight {
     pub(super) fn fail_from(&mut self, sequence: u64, error: &CallError) {
         for (_, call) in self.calls.extract_if(|_, call| call.sequence >= sequence) {
             match call.reply {
-                Some(reply) => drop(reply.send(Err(error.clone()))),
+                Some(reply) => reply.send(Err(error.clone())),
                 None => self.abandoned -= 1,
             }
         }

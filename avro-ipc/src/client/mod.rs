@@ -90,7 +90,7 @@ impl Client {
     /// If the call gives neither a result nor a declared error.
     pub async fn send(&self, request: Request) -> Result<Response, CallError> {
         let mut call = self.start(request, None);
-        std::future::poll_fn(|cx| call.poll(cx)).await
+        std::future::poll_fn(|cx| call.poll(cx, self)).await
     }
 
     #[inline]

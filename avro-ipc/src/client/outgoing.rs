@@ -17,7 +17,9 @@ pub(super) struct Outgoing {
     pub(super) expectation: Expectation,
     pub(super) is_one_way: bool,
     metadata: Metadata,
-    parameters: Parameters,
+    parameters: Payload,
+    /// What goes in their place, where each needs a buffer of its own.
+    apart: Option<Vec<Bytes>>,
 }
 
 /// What is needed to read a call's reply.
@@ -28,11 +30,6 @@ pub(super) struct Expectation {
     pub(super) deadline: Instant,
 }
 
-enum Parameters {
-    Joined(Payload),
-    Apart(Vec<Bytes>),
-}
-
 impl Outgoing {
     #[inline]
     pub(super) fn new(request: Request) -> Self {
@@ -40,13 +37,14 @@ impl Outgoing {
             expectation: Expectation { message: Some(request.0.message), deadline: deadline_of(&request) },
             is_one_way: request.message().is_one_way(),
             metadata: request.0.metadata,
-            parameters: Parameters::Joined(request.0.parameters),
+            parameters: request.0.parameters,
+            apart: None,
         }
     }
 
     pub(super) fn ping(deadline: Instant) -> Self {
-        let (metadata, parameters) = (Metadata::new(), Parameters::Apart(Vec::new()));
-        Self { expectation: Expectation { message: None, deadline }, is_one_way: false, metadata, parameters }
+        let (expectation, parameters) = (Expectation { message: None, deadline }, Payload::default());
+        Self { expectation, is_one_way: false, metadata: Metadata::new(), parameters, apart: None }
     }
 
     /// Fits the call to the server at the other end of a stream, or refuses one whose failure would go unreported.
@@ -71,22 +69,22 @@ impl Outgoing {
         settings: &Settings,
     ) -> Result<(), String> {
         let theirs = server.remote_message(message).ok_or("its protocol lacks the message")?;
-        let (Dialect::Yaq, Parameters::Joined(parameters)) = (dialect, &self.parameters) else {
+        if dialect != Dialect::Yaq {
             if !theirs.is_one_way() {
                 return Err("the message is one-way here and not there".into());
             }
             return server.plan(message, Flow::RequestOut).map(drop);
-        };
+        }
         // A yaq daemon answers every message, resolves nothing, and takes one parameter a buffer.
         self.is_one_way = false;
-        let joined = server.resolve(message, Flow::RequestOut, parameters.clone(), settings)?.into_bytes();
+        let joined = server.resolve(message, Flow::RequestOut, self.parameters.clone(), settings)?.into_bytes();
         let mut reader = Reader::new(&joined).with_limits(settings.limits);
         let apart = theirs.parameters().iter().map(|parameter| {
             let start = reader.offset();
             theirs.request().at(parameter.node).skip(&mut reader).map_err(|error| error.to_string())?;
             Ok(joined.slice(start..reader.offset()))
         });
-        self.parameters = Parameters::Apart(apart.collect::<Result<_, String>>()?);
+        self.apart = Some(apart.collect::<Result<_, String>>()?);
         Ok(())
     }
 
@@ -98,9 +96,9 @@ impl Outgoing {
         let name = message.map_or("", |message| protocol.messages()[message].name());
         let timeout = (message.is_some() && !self.is_one_way).then(|| deadline - now);
         let apart: Vec<Part<'_>>;
-        let parameters: &[Part<'_>] = match &self.parameters {
-            Parameters::Joined(payload) => &[Part::Payload(payload)],
-            Parameters::Apart(each) => {
+        let parameters: &[Part<'_>] = match &self.apart {
+            None => &[Part::Payload(&self.parameters)],
+            Some(each) => {
                 apart = each.iter().map(|parameter| Part::Slice(parameter)).collect();
                 &apart
             }

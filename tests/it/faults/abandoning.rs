@@ -3,7 +3,7 @@
 use avro_core::Encode;
 use avro_ipc::Listener;
 use avro_tests::shelf::Store;
-use avro_tests::v2;
+use avro_tests::{v1, v2};
 use futures_util::future::join_all;
 use tokio::io::AsyncWriteExt;
 
@@ -132,5 +132,18 @@ fn a_one_way_message_that_the_server_cannot_read_shifts_no_reply() {
         let (_, first, second) = tokio::join!(overloaded, client.nap(1), client.nap(2));
         assert!(!matches!(first, Ok(2)) && !matches!(second, Ok(1)), "{first:?} {second:?}");
         assert_eq!(client.nap(3).await.unwrap(), 3);
+    });
+}
+
+#[test]
+fn calls_still_queued_when_a_connection_retires_take_the_next() {
+    on(&[Socket, Sasl, Yaq], async |network| {
+        let store = Store::default();
+        network.serve(store.v2());
+        // An older client, whose parameters are rewritten for a yaq server, and must not be rewritten twice.
+        let client = v1::ShelfClient::connect(network.endpoint().max_calls_per_connection(1)).await.unwrap();
+        let (late, sum) = tokio::join!(biased; client.nap(1000).timeout(millis(10)), client.add(1, 2));
+        assert!(late.unwrap_err().is_timeout());
+        assert_eq!((sum.unwrap(), store.calls(), network.lines().len()), (103, 2, 2));
     });
 }
