@@ -4,13 +4,14 @@ use std::future::poll_fn;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 use std::{io, mem};
 
 use hyper::server::conn::{http1, http2};
 use hyper::service::service_fn;
 use hyper_util::rt::{TokioExecutor, TokioIo};
 use parking_lot::Mutex;
-use tokio::time::Instant;
+use tokio::time::{Instant, Sleep, sleep};
 use tokio_util::io::{InspectReader, InspectWriter};
 
 use super::lookahead::Lookahead;
@@ -23,6 +24,11 @@ use crate::{BoxError, Peer};
 /// The most that hyper buffers of an HTTP/1 connection, and so the longest head.
 const MAX_BUFFER: usize = 256 << 10;
 
+/// A read of this size makes hyper's buffer grow, and it stays grown. So once such a connection has rested, hyper is
+/// started afresh on the same stream.
+const FIRST_BUFFER: usize = 8 << 10;
+const REST: Duration = Duration::from_secs(1);
+
 pub(super) async fn serve(
     shared: Arc<Shared>,
     stream: BoxStream,
@@ -34,8 +40,8 @@ pub(super) async fn serve(
     let activity = Arc::new(Activity { peer, presence, counts: Mutex::default() });
     let (reads, writes, visits) = (activity.clone(), activity.clone(), activity.clone());
     let lookahead = Lookahead::new(stream);
-    let stream = InspectReader::new(lookahead.clone(), move |bytes| reads.counts.lock().read += bytes.len());
-    let stream = TokioIo::new(InspectWriter::new(stream, move |bytes| writes.counts.lock().written += bytes.len()));
+    let stream = InspectReader::new(lookahead.clone(), move |bytes| reads.counts.lock().note_read(bytes.len()));
+    let mut stream = TokioIo::new(InspectWriter::new(stream, move |bytes| writes.counts.lock().written += bytes.len()));
     let service =
         service_fn(move |request: hyper::Request<hyper::body::Incoming>| -> crate::call::BoxFuture<'static, _> {
             Box::pin(http::respond(shared.clone(), request, Some(Visit::new(&visits))))
@@ -46,6 +52,8 @@ pub(super) async fn serve(
         is_reading_head: false,
         reply_pace: Pace::new(settings.min_rate),
         stop: None,
+        is_grown: false,
+        rest: None,
     };
 
     if is_http2 {
@@ -64,26 +72,41 @@ pub(super) async fn serve(
         .await;
     }
 
-    // Without `writev`, hyper may copy a reply and drop it before it is written.
-    let mut connection = http1::Builder::new()
-        .half_close(true)
-        .writev(true)
-        .max_buf_size(MAX_BUFFER)
-        .header_read_timeout(None)
-        .serve_connection(stream, service);
-    poll_fn(|cx| {
-        if watch.should_begin_to_stop(cx) {
-            Pin::new(&mut connection).graceful_shutdown();
+    loop {
+        // Without `writev`, hyper may copy a reply and drop it before it is written.
+        let mut connection = http1::Builder::new()
+            .half_close(true)
+            .writev(true)
+            .max_buf_size(MAX_BUFFER)
+            .header_read_timeout(None)
+            .serve_connection(stream, service.clone());
+        let mut is_renewing = false;
+        poll_fn(|cx| {
+            if watch.should_begin_to_stop(cx) {
+                Pin::new(&mut connection).graceful_shutdown();
+            }
+            let progress = connection.poll_without_shutdown(cx);
+            if progress.is_pending() {
+                watch.check_caller(cx, &lookahead)?;
+            }
+            let verdict = watch.judge(cx, progress);
+            if verdict.is_pending() && watch.should_renew(cx) {
+                is_renewing = true;
+                Pin::new(&mut connection).graceful_shutdown();
+                cx.waker().wake_by_ref();
+            }
+            verdict
+        })
+        .await?;
+        let parts = connection.into_parts();
+        stream = parts.io;
+        if !is_renewing || watch.stop.is_some() {
+            break;
         }
-        let progress = connection.poll_without_shutdown(cx);
-        if progress.is_pending() {
-            watch.check_caller(cx, &lookahead)?;
-        }
-        watch.judge(cx, progress)
-    })
-    .await?;
+        lookahead.put_back(&parts.read_buf);
+    }
     if watch.stop != Some(Stop::Evicted) {
-        framed::close(&mut connection.into_parts().io.into_inner()).await;
+        framed::close(&mut stream.into_inner()).await;
     }
     Ok(())
 }
@@ -104,8 +127,16 @@ struct Counts {
     written: usize,
     has_ended_visits: bool,
     has_ended_replies: bool,
+    has_filled_buffer: bool,
     /// The caller whose request has been read and not yet answered, on an HTTP/1 connection.
     waiting: Option<Caller>,
+}
+
+impl Counts {
+    fn note_read(&mut self, size: usize) {
+        self.read += size;
+        self.has_filled_buffer |= size >= FIRST_BUFFER;
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -167,12 +198,21 @@ struct Watch {
     is_reading_head: bool,
     reply_pace: Pace,
     stop: Option<Stop>,
+    is_grown: bool,
+    /// Runs while a grown HTTP/1 connection is idle.
+    rest: Option<Pin<Box<Sleep>>>,
 }
 
 impl Watch {
     fn should_begin_to_stop(&mut self, cx: &Context<'_>) -> bool {
         let stop = self.activity.presence.check(cx);
         mem::replace(&mut self.stop, stop) != stop
+    }
+
+    fn should_renew(&mut self, cx: &mut Context<'_>) -> bool {
+        let has_rested = self.rest.take_if(|rest| rest.as_mut().poll(cx).is_ready()).is_some();
+        self.is_grown &= !has_rested;
+        has_rested
     }
 
     /// Fails if the caller is known to be gone, which cancels its handler.
@@ -209,12 +249,16 @@ impl Watch {
         if let Some(pace) = &mut self.head_pace {
             if counts.has_ended_visits || counts.visits > 0 {
                 pace.reset();
-                self.is_reading_head = false;
+                (self.is_reading_head, self.rest) = (false, None);
             }
             self.is_reading_head |= counts.visits == 0 && counts.read > 0;
+            self.is_grown |= counts.has_filled_buffer;
             if self.is_reading_head {
+                self.rest = None;
                 pace.progress(counts.read);
                 pace.wait(cx)?;
+            } else if self.is_grown && counts.visits == 0 {
+                self.rest.get_or_insert_with(|| Box::pin(sleep(REST)));
             }
         }
         Ok(counts.visits == 0)

@@ -21,6 +21,12 @@ impl Lookahead {
         Self(Arc::new(Mutex::new(Replay { seen: Bytes::new(), stream })))
     }
 
+    /// Has these bytes read again, before any others.
+    pub(super) fn put_back(&self, unused: &[u8]) {
+        let seen = &mut self.0.lock().seen;
+        *seen = [unused, seen].concat().into();
+    }
+
     /// Waits until the stream ends or fails with nothing left to read. It takes nothing from the stream's reader.
     pub(super) fn poll_end(&self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
         let Replay { seen, stream } = &mut *self.0.lock();

@@ -11,6 +11,7 @@ mod network;
 mod pipe;
 mod raw;
 mod reconnecting;
+mod resting;
 mod shutdown;
 mod simulation;
 mod sockets;
