@@ -112,6 +112,7 @@ async fn a_balancer_follows_its_set_of_servers() {
     assert!(stores.iter().all(|store| store.calls() >= 5));
 
     balancer.remove(&urls[0]).unwrap();
+    balancer.remove(format!("{}?another=server", urls[1])).unwrap();
     for _ in 0..20 {
         assert_eq!(client.add(1, 2, 3).await.unwrap(), 6);
     }

@@ -17,7 +17,7 @@ use tower::{Service, ServiceExt};
 
 use super::deadline_of;
 use crate::{
-    BoxError, CallError, Cause, Channel, ConnectError, IntoEndpoint, Protocol, Request, Response, RetryUnsent,
+    BoxError, CallError, Cause, Channel, ConnectError, Endpoint, IntoEndpoint, Protocol, Request, Response, RetryUnsent,
 };
 
 /// Spreads calls over a changing set of servers with `tower::balance`, and tries another when one was not sent.
@@ -62,7 +62,7 @@ impl Balancer {
     /// If the endpoint is invalid.
     pub fn insert(&self, endpoint: impl IntoEndpoint) -> Result<(), ConnectError> {
         let endpoint = endpoint.into_endpoint()?;
-        self.change(Change::Insert(endpoint.to_string(), Channel::lazy(endpoint, &self.protocol)?));
+        self.change(Change::Insert(key(&endpoint), Channel::lazy(endpoint, &self.protocol)?));
         Ok(())
     }
 
@@ -71,7 +71,7 @@ impl Balancer {
     /// # Errors
     /// If the endpoint is invalid.
     pub fn remove(&self, endpoint: impl IntoEndpoint) -> Result<(), ConnectError> {
-        self.change(Change::Remove(endpoint.into_endpoint()?.to_string()));
+        self.change(Change::Remove(key(&endpoint.into_endpoint()?)));
         Ok(())
     }
 
@@ -100,6 +100,11 @@ impl fmt::Debug for Balancer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Balancer").field("protocol", self.protocol.name()).finish_non_exhaustive()
     }
+}
+
+/// The whole URL: an endpoint's text leaves the query out.
+fn key(endpoint: &Endpoint) -> String {
+    format!("{endpoint}?{}", endpoint.uri.query().unwrap_or_default())
 }
 
 /// `Balance` behind a fair lock. With `tower::buffer` in its place, a call that timed out in the queue could not be
