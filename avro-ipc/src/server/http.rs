@@ -10,7 +10,7 @@ use bytes::Bytes;
 use http::header::{ALLOW, CONTENT_TYPE};
 use http::{HeaderValue, Method, StatusCode, Version};
 use http_body::Body;
-use tokio::time::{Instant, timeout, timeout_at};
+use tokio::time::Instant;
 use tower::Service;
 
 use super::Shared;
@@ -18,6 +18,7 @@ use super::budget::Account;
 use super::execute::{self, Execution};
 use super::http_connection::{Caller, Visit};
 use super::responder::{Action, Arrival, Job, Outcome};
+use crate::call::by;
 use crate::transport::body::{AVRO_BINARY, BodyError, BodyReader};
 use crate::wire::deframer::FramingError;
 use crate::wire::outbox::Outbox;
@@ -134,7 +135,7 @@ async fn answer<B: Body<Data = Bytes, Error: Into<BoxError>>>(
             request.0.extensions.insert(head.headers);
             let outcome;
             (outcome, account) = if is_one_way {
-                run_detached(shared, request, account).await?
+                Box::pin(run_detached(shared, request, account)).await?
             } else {
                 (run(shared, request).await, account)
             };
@@ -174,7 +175,7 @@ where
         let room = poll_fn(|cx| account.poll_room(cx, is_partial));
         if version < Version::HTTP_2 {
             room.await;
-        } else if timeout(LONGEST_STREAM_PAUSE, room).await.is_err() {
+        } else if by(Instant::now() + LONGEST_STREAM_PAUSE, room).await.is_none() {
             return Err(Refusal(StatusCode::TOO_MANY_REQUESTS, "the server has reached max_buffered_bytes".into()));
         }
         if let Some(message) = reader.advance().await.map_err(refuse_body)? {
@@ -196,14 +197,14 @@ fn refuse_body(error: BodyError) -> Refusal {
 }
 
 async fn run(shared: &Shared, request: Request) -> Outcome {
-    let turn = async {
+    let turn = pin!(async {
         let (slot, mut service) = (shared.call_slots.acquire().await?, shared.service.clone());
         poll_fn(|cx| execute::poll_ready(&mut service, cx)).await.map(|()| (slot, service))
-    };
+    });
     let passed = || Err(SystemError::DEADLINE_PASSED.into());
     let turn = match request.0.deadline {
         Some(deadline) if deadline <= Instant::now() => passed(),
-        Some(deadline) => timeout_at(deadline, turn).await.unwrap_or_else(|_| passed()),
+        Some(deadline) => by(deadline, turn).await.unwrap_or_else(passed),
         None => turn.await,
     };
     let (_slot, mut service) = match turn {
@@ -213,7 +214,7 @@ async fn run(shared: &Shared, request: Request) -> Outcome {
     let mut execution = Execution::start(&mut service, request);
     match execution.try_finish() {
         Some(outcome) => outcome,
-        None => execution.finish().await,
+        None => Box::pin(execution.finish()).await,
     }
 }
 

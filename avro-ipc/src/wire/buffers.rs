@@ -3,6 +3,7 @@
 use std::cell::RefCell;
 use std::mem;
 use std::ops::Range;
+use std::time::{Duration, Instant};
 
 use bytes::Bytes;
 use parking_lot::Mutex;
@@ -14,7 +15,11 @@ pub(crate) const CHUNK: usize = 32 << 10;
 const POOLED: Range<usize> = 128 << 10..(8 << 20) + 1;
 const POOL_SIZE: usize = 32 << 20;
 
-static POOL: Mutex<Vec<Vec<u8>>> = Mutex::new(Vec::new());
+/// Only a run of large messages gains from the pool. Rare ones must not fill it over the hours.
+const LONGEST_STAY: Duration = Duration::from_millis(250);
+
+/// Each buffer with the time that it came back, the oldest first.
+static POOL: Mutex<Vec<(Vec<u8>, Instant)>> = Mutex::new(Vec::new());
 
 thread_local! {
     static SPARE_CHUNKS: RefCell<Vec<Vec<u8>>> = const { RefCell::new(Vec::new()) };
@@ -70,8 +75,8 @@ pub(crate) fn freeze(message: Vec<u8>) -> Bytes {
 fn take_pooled(size: usize) -> Option<Vec<u8>> {
     let mut pool = POOL.lock();
     // The newest is the likeliest to be in the processor's cache.
-    let index = pool.iter().rposition(|buffer| (size..2 * size).contains(&buffer.capacity()))?;
-    Some(pool.remove(index))
+    let index = pool.iter().rposition(|(buffer, _)| (size..2 * size).contains(&buffer.capacity()))?;
+    Some(pool.remove(index).0)
 }
 
 fn give_back(mut buffer: Vec<u8>) {
@@ -79,9 +84,10 @@ fn give_back(mut buffer: Vec<u8>) {
         return;
     }
     buffer.clear();
-    let mut pool = POOL.lock();
-    pool.push(buffer);
-    while pool.iter().map(Vec::capacity).sum::<usize>() > POOL_SIZE {
+    let (mut pool, now) = (POOL.lock(), Instant::now());
+    pool.push((buffer, now));
+    while now - pool[0].1 > LONGEST_STAY || pool.iter().map(|(buffer, _)| buffer.capacity()).sum::<usize>() > POOL_SIZE
+    {
         pool.remove(0);
     }
 }

@@ -1,4 +1,4 @@
-//! What goes on the wire. Nothing here does I/O or reads a clock: the transports drive it.
+//! What goes on the wire. Nothing here does I/O or waits: the transports drive it.
 
 pub(crate) mod buffers;
 pub(crate) mod call;

@@ -1,4 +1,4 @@
-//! Ten minutes of every kind of call, in which neither side may grow by more than its pool of buffers.
+//! Ten minutes of every kind of call, in which neither side may grow.
 
 use std::collections::BTreeMap;
 use std::time::Duration;
@@ -18,8 +18,7 @@ const CALLERS_PER_CLIENT: usize = 2;
 const PACE: Duration = Duration::from_millis(12);
 const LARGEST: usize = 4 << 20;
 /// How far the median of the last fifth of the run may lie above that of the second. The first is for warming up.
-/// Large messages are rare, so the pool that keeps their buffers fills throughout the run.
-const SLACK_KIB: usize = 32 << 10;
+const SLACK_KIB: usize = 4 << 10;
 const SLACK_DESCRIPTORS: usize = 16;
 
 /// How many calls of each kind ended as they should.
@@ -59,7 +58,7 @@ pub async fn run() -> Result<(), BoxError> {
     println!("mixed: {notes} one-way messages arrived");
     server.stop()?;
     require(notes == counts["one-way"], "every one-way message arrives")?;
-    require(are_flat == [true; 2], "only the pool of buffers grows")
+    require(are_flat == [true; 2], "memory and descriptors stay flat")
 }
 
 fn is_flat(side: &str, samples: &[Usage]) -> bool {
