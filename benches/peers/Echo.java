@@ -1,3 +1,5 @@
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.channel.nio.NioIoHandler;
 import java.io.File;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -22,9 +24,11 @@ final class Echo extends GenericResponder {
   public static void main(String[] arguments) throws Exception {
     var echo = new Echo(Protocol.parse(new File(arguments[0])));
     var address = new InetSocketAddress(InetAddress.getLoopbackAddress(), 0);
+    // The server has one core. Its default pools would switch threads twice for each call.
+    var loop = new MultiThreadIoEventLoopGroup(1, NioIoHandler.newFactory());
     Server server =
         arguments[1].equals("netty")
-            ? new NettyServer(echo, address)
+            ? new NettyServer(echo, address, null, null, null, loop, loop)
             : new HttpServer(echo, address);
     server.start();
     System.out.println(server.getPort());
