@@ -164,19 +164,24 @@ fn many_small_messages_that_each_resolve_to_a_large_one() {
     }
 }
 
+/// A small input that inflates to the first 25 MiB of one message.
+pub(super) fn deflate_bomb(transport: Transport) -> Vec<u8> {
+    let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
+    let start = if transport == Netty { [1, 1024].map(u32::to_be_bytes).concat() } else { Vec::new() };
+    let buffer = [&(256 * KIB as u32).to_be_bytes()[..], &[0xaa; 256 * KIB]].concat();
+    deflater.write_all(&[start, buffer.clone()].concat()).unwrap();
+    deflater.flush().unwrap();
+    let first = std::mem::take(deflater.get_mut());
+    deflater.write_all(&buffer).unwrap();
+    deflater.flush().unwrap();
+    [first, deflater.get_ref().repeat(100)].concat()
+}
+
 #[test]
 fn a_small_input_that_inflates_to_a_huge_one() {
     within(8 * MIB, STREAMS, async |network| {
         network.serve(Store::default().v2().deflate().max_message_size(MIB));
-        let mut deflater = flate2::write::ZlibEncoder::new(Vec::new(), flate2::Compression::fast());
-        let start = if network.transport == Netty { [1, 1024].map(u32::to_be_bytes).concat() } else { Vec::new() };
-        let buffer = [&(256 * KIB as u32).to_be_bytes()[..], &[0xaa; 256 * KIB]].concat();
-        deflater.write_all(&[start, buffer.clone()].concat()).unwrap();
-        deflater.flush().unwrap();
-        let first = std::mem::take(deflater.get_mut());
-        deflater.write_all(&buffer).unwrap();
-        deflater.flush().unwrap();
-        let bomb = [first, deflater.get_ref().repeat(100)].concat();
+        let bomb = deflate_bomb(network.transport);
         let attack = async {
             let (mut pipe, mut reply) = (network.connect().unwrap(), Vec::new());
             _ = pipe.write_all(&bomb).await;

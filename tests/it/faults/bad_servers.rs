@@ -7,7 +7,8 @@ use avro_tests::v2;
 use futures_util::future::join_all;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
-use super::bad_clients::numbered_protocol;
+use super::bad_clients::{deflate_bomb, numbered_protocol};
+use super::network::STREAMS;
 use super::network::Transport::*;
 use super::pipe::Pipe;
 use super::raw::{frame, header, read_message};
@@ -242,5 +243,20 @@ fn a_server_that_never_reads_ends_every_call_at_its_deadline() {
         assert_eq!(took, seconds(30));
         assert_eq!(outcomes.iter().filter(|outcome| outcome.as_ref().unwrap_err().is_unsent()).count(), 199);
         assert_unknown(first.await.unwrap().0, "deadline passed");
+    });
+}
+
+#[test]
+fn a_small_reply_that_inflates_to_a_huge_one() {
+    within(8 * MIB, STREAMS, async |network| {
+        let mut door = network.listen();
+        let connecting = v2::ShelfClient::connect(network.endpoint().deflate().max_message_size(MIB));
+        let attack = async {
+            let mut pipe = door.accept().await.unwrap().0;
+            _ = pipe.write_all(&deflate_bomb(network.transport)).await;
+            pipe
+        };
+        let (refusal, _pipe) = tokio::join!(connecting, attack);
+        assert_says(refusal.unwrap_err().to_string(), "max_message_size (1048576 bytes)");
     });
 }
