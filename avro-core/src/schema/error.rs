@@ -2,7 +2,7 @@ use std::fmt::{self, Write};
 use std::path::{Path, PathBuf};
 
 use super::build::Source;
-use crate::syntax::{Position, Span, is_unprintable};
+use crate::syntax::{Position, Printable, Span};
 
 /// How many characters of a long line are shown on each side of a fault.
 const CONTEXT: usize = 80;
@@ -140,13 +140,5 @@ impl fmt::Display for Excerpt {
 }
 
 fn printable(characters: impl Iterator<Item = char>) -> String {
-    let mut text = String::new();
-    for character in characters {
-        match character {
-            '\t' => text.push_str("    "),
-            _ if is_unprintable(character) => text.extend(character.escape_default()),
-            _ => text.push(character),
-        }
-    }
-    text
+    Printable(&characters.collect::<String>().replace('\t', "    ")).to_string()
 }

@@ -17,6 +17,7 @@ use crate::describe::type_of_node;
 use crate::logical::{CLOCK_MARK, Underlying, push_text};
 use crate::schema::{Kind, Node, NodeId, Union};
 use crate::skip::{charge_if_empty, skip};
+use crate::syntax::Printable;
 use crate::{DecodeError, DecodeErrorKind, Schema};
 
 /// The offset of an error that a visitor raised, until it reaches code that has the reader.
@@ -448,11 +449,8 @@ impl serde::de::Error for Error {
     #[cold]
     fn custom<T: Display>(message: T) -> Self {
         const LONGEST: usize = 1024;
-        let mut cause = String::new();
-        for character in message.to_string().chars().take(LONGEST) {
-            if character.is_control() { cause.extend(character.escape_debug()) } else { cause.push(character) }
-        }
-        Self(DecodeError::new(DecodeErrorKind::Mismatch, UNPLACED, cause))
+        let cause: String = message.to_string().chars().take(LONGEST).collect();
+        Self(DecodeError::new(DecodeErrorKind::Mismatch, UNPLACED, Printable(&cause)))
     }
 }
 
